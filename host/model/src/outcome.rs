@@ -1,0 +1,100 @@
+//! What one run of a test suite showed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A test's name, in the form its runner takes to run it alone.
+pub type TestId = String;
+
+/// The lines that ran, by path relative to the project.
+pub type Coverage = BTreeMap<String, BTreeSet<u32>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Passed,
+    /// Failures, errors, crashes and hangs.
+    Failed,
+    /// Skips and expected failures.
+    Skipped,
+}
+
+/// How far a failing test got, least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Stage {
+    /// A file that its module needs does not compile.
+    Compile,
+    /// Its module raised while it was imported or collected.
+    Import,
+    Setup,
+    Call,
+    Teardown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Frame {
+    /// Relative to the project.
+    pub path: String,
+    pub line: u32,
+    /// `<module>` for code that runs on import.
+    pub function: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub stage: Stage,
+    /// The exception's class, [`Failure::TIMEOUT`] or [`Failure::CRASH`].
+    pub kind: String,
+    pub message: String,
+    /// The project's own frames, outermost first. A syntax error ends with the place of the error.
+    pub frames: Vec<Frame>,
+    /// The exceptions that were being handled when this one was raised, nearest first.
+    pub causes: Vec<Failure>,
+}
+
+impl Failure {
+    pub const TIMEOUT: &str = "Timeout";
+    pub const CRASH: &str = "Crash";
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TestOutcome {
+    pub status: Status,
+    /// The file that defines the test, where the runner knows it.
+    pub path: Option<String>,
+    pub failure: Option<Failure>,
+    /// What the test and its fixtures ran.
+    pub lines: Coverage,
+    pub seconds: f64,
+}
+
+impl TestOutcome {
+    /// Whether this stands for a whole module that could not be collected, not for one test.
+    pub fn is_broken_module(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.stage <= Stage::Import)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SuiteOutcome {
+    /// Every test that was reached. A module that could not be collected is one failed entry.
+    pub tests: BTreeMap<TestId, TestOutcome>,
+    /// Lines that belong to no one test: imports, collection, or all of a command's coverage.
+    pub shared_lines: Coverage,
+    /// Whether lines were recorded at all.
+    pub has_coverage: bool,
+    /// False if the run was stopped early, in which case a missing test means nothing.
+    pub complete: bool,
+    /// How often the runner was started. A hang or a crash costs a restart.
+    pub starts: u32,
+    /// The end of what the suite printed, for diagnosis only.
+    pub output: String,
+}
+
+impl SuiteOutcome {
+    pub fn with_status(&self, status: Status) -> impl Iterator<Item = &TestId> {
+        self.tests.iter().filter(move |(_, test)| test.status == status).map(|(id, _)| id)
+    }
+
+    pub fn passed(&self, id: &str) -> bool {
+        self.tests.get(id).is_some_and(|test| test.status == Status::Passed)
+    }
+}
