@@ -1,0 +1,22 @@
+//! The user's files: walking, protected paths, the scratch copy and applying changes.
+//!
+//! A project path is a `String` relative to the root, with `/` between its parts. Files are opened
+//! through one directory handle, so no such path can reach outside the project.
+
+mod apply;
+mod error;
+mod folders;
+mod globs;
+mod patch;
+mod project;
+mod protect;
+mod root;
+mod scratch;
+mod walk;
+
+pub use error::Error;
+pub use globs::Globs;
+pub use project::{MAX_FILE_BYTES, Project};
+pub use root::find_root;
+pub use scratch::Scratch;
+pub use walk::{Skipped, Walk};

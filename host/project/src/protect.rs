@@ -1,0 +1,53 @@
+//! Tells from a file's or folder's name alone whether it holds secrets.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Secret {
+    /// A key or certificate. Test suites often ship throwaway ones.
+    Key,
+    /// Logins, tokens, environment files and version control's own data.
+    Private,
+}
+
+pub(crate) const VERSION_CONTROL: &[&str] = &[".git", ".hg", ".svn", ".bzr", ".jj", "_darcs"];
+
+const PRIVATE_NAMES: &[&str] = &[
+    ".aws",
+    ".azure",
+    ".boto",
+    ".dockercfg",
+    ".git-credentials",
+    ".gnupg",
+    ".htpasswd",
+    ".kube",
+    ".my.cnf",
+    ".netrc",
+    ".npmrc",
+    ".pgpass",
+    ".pypirc",
+    ".s3cfg",
+    ".ssh",
+    ".vault-token",
+    "_netrc",
+];
+const KEY_EXTENSIONS: &[&str] =
+    &["jks", "kdbx", "key", "keystore", "keytab", "p12", "p8", "pem", "pfx", "ppk"];
+const KEY_PREFIXES: &[&str] = &["id_dsa", "id_ecdsa", "id_ed25519", "id_rsa"];
+const CREDENTIAL_STEMS: &[&str] =
+    &["client_secret", "client_secrets", "credentials", "secrets", "service-account", "service_account"];
+const DATA_EXTENSIONS: &[&str] = &["csv", "ini", "json", "toml", "yaml", "yml"];
+const SOURCE_EXTENSIONS: &[&str] = &["cjs", "js", "jsx", "mjs", "py", "pyi", "pyw", "ts", "tsx"];
+
+pub(crate) fn secret(name: &str) -> Option<Secret> {
+    // Some file systems ignore case, and there `.GIT` opens `.git`.
+    let name = name.to_ascii_lowercase();
+    let name = name.as_str();
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    if name.starts_with(".env") || PRIVATE_NAMES.contains(&name) || VERSION_CONTROL.contains(&name) {
+        return Some(Secret::Private);
+    }
+    let key = KEY_EXTENSIONS.contains(&extension)
+        || (KEY_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+            && !SOURCE_EXTENSIONS.contains(&extension))
+        || (CREDENTIAL_STEMS.contains(&stem) && DATA_EXTENSIONS.contains(&extension));
+    key.then_some(Secret::Key)
+}

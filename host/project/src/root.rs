@@ -1,0 +1,91 @@
+//! Finds the project that a path belongs to.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::error::{Doing, Error};
+
+pub(crate) const MARKERS: &[&str] = &[
+    "recoat.toml",
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "tox.ini",
+    "pytest.ini",
+    "package.json",
+    ".git",
+];
+
+/// The canonical root of the project that holds `path`, a file or a folder.
+///
+/// That is the nearest folder upward with a marker such as `pyproject.toml` or `.git`. Without one it
+/// is the current folder if that holds `path`, or else the path's own folder, and in either case
+/// outside any Python package. Going upward never reaches the home folder, `/` or the temp folder.
+pub fn find_root(path: &Path) -> Result<PathBuf, Error> {
+    let path = fs::canonicalize(path).doing("find", path)?;
+    let broad: Vec<PathBuf> = [env::home_dir(), Some(env::temp_dir()), Some("/tmp".into()), Some("/".into())]
+        .into_iter()
+        .filter_map(|folder| fs::canonicalize(folder?).ok())
+        .collect();
+    let current = env::current_dir().and_then(fs::canonicalize).ok();
+    Ok(choose(&path, current.as_deref(), &broad).to_owned())
+}
+
+fn choose<'a>(path: &'a Path, current: Option<&'a Path>, broad: &[PathBuf]) -> &'a Path {
+    let narrow = |folder: &&Path| !broad.iter().any(|broad| broad.starts_with(folder));
+    let upward = |from: &'a Path| std::iter::successors(Some(from), move |at| at.parent().filter(narrow));
+
+    let start = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    if let Some(root) = upward(start).find(|folder| MARKERS.iter().any(|name| folder.join(name).exists())) {
+        return root;
+    }
+    let mut root = current.filter(|current| path.starts_with(current)).filter(narrow).unwrap_or(start);
+    for folder in upward(root) {
+        root = folder;
+        if !folder.join("__init__.py").is_file() {
+            break;
+        }
+    }
+    root
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The root of `path` among `files`, all relative to a folder that plays the home folder.
+    fn root(files: &[&str], path: &str, current: &str) -> String {
+        let home = tempfile::tempdir().unwrap();
+        let home = home.path();
+        for file in files.iter().map(|file| home.join(file)) {
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, "").unwrap();
+        }
+        let (path, current) = (home.join(path), home.join(current));
+        let root = choose(&path, Some(&current), &[home.to_owned()]);
+        root.strip_prefix(home).unwrap().to_str().unwrap().to_owned()
+    }
+
+    #[test]
+    fn the_nearest_marker_wins() {
+        let files = ["a/.git/HEAD", "a/b/setup.py", "a/b/c/m.py", "a/d/m.py"];
+        assert_eq!(root(&files, "a/b/c/m.py", "a"), "a/b");
+        assert_eq!(root(&files, "a/d", ""), "a");
+    }
+
+    #[test]
+    fn a_broad_folder_is_never_reached_from_below() {
+        let files = [".git/HEAD", "a/m.py", "p/__init__.py"];
+        assert_eq!(root(&files, "a/m.py", ""), "a");
+        assert_eq!(root(&files, "p", ""), "p");
+        assert_eq!(root(&files, "", "a"), "");
+    }
+
+    #[test]
+    fn without_a_marker_the_current_folder_counts_and_packages_are_left() {
+        let files = ["a/src/p/__init__.py", "a/src/p/q/__init__.py", "b/m.py"];
+        assert_eq!(root(&files, "a/src/p/q", "a"), "a");
+        assert_eq!(root(&files, "a/src/p/q/__init__.py", "b"), "a/src");
+        assert_eq!(root(&files, "a/src/p/q", "a/src/p"), "a/src");
+    }
+}

@@ -1,0 +1,93 @@
+//! The copy of a project in which its tests run.
+
+mod copy;
+mod files;
+mod show;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, PermissionsExt};
+use tempfile::TempDir;
+
+use self::files::{Digest, Written};
+use crate::error::{Doing, Error};
+use crate::project::Project;
+
+/// Removed on drop.
+#[derive(Debug)]
+pub struct Scratch {
+    /// The temp folder. Everything goes through this handle, so that nothing the tests leave
+    /// behind, even in place of the copy's own folder, can turn a write elsewhere.
+    holder: Dir,
+    /// The copy's folder inside the holder. The keys of the maps below start with it.
+    name: PathBuf,
+    path: PathBuf,
+    original: Arc<Dir>,
+    withheld: Vec<String>,
+    /// The project as copied. A folder sorts before what it holds.
+    copied: BTreeMap<PathBuf, Copied>,
+    /// Every file that was ever put in the copy, as it was last left.
+    written: HashMap<PathBuf, Written>,
+    /// The copied bytes of files that results replaced, so that the user may edit the originals.
+    replaced: HashMap<PathBuf, Vec<u8>>,
+    _temp: TempDir,
+}
+
+#[derive(Debug)]
+enum Copied {
+    Folder { mode: u32 },
+    File { mode: u32, digest: Digest },
+    Link { target: PathBuf },
+}
+
+impl Project {
+    /// Copies what the tests may need. `allowed` names paths to copy that would be withheld.
+    pub fn scratch(&self, allowed: &[String]) -> Result<Scratch, Error> {
+        let temp = tempfile::Builder::new().prefix("recoat-").tempdir();
+        let temp = temp.doing("make a scratch folder in", std::env::temp_dir())?;
+        let place = temp.path().canonicalize().doing("find", temp.path())?;
+        let holder = Dir::open_ambient_dir(&place, ambient_authority()).doing("open", &place)?;
+        // The project may be private by way of a folder above it, which is not copied.
+        let private = cap_std::fs::Permissions::from_mode(0o700);
+        holder.set_permissions(".", private).doing("restrict", &place)?;
+
+        // Tests may import the project by its folder's name.
+        let name = PathBuf::from(self.root().file_name().unwrap_or("project".as_ref()));
+        let mut scratch = Scratch {
+            holder,
+            path: place.join(&name),
+            name,
+            original: Arc::clone(&self.dir),
+            withheld: Vec::new(),
+            copied: BTreeMap::new(),
+            written: HashMap::new(),
+            replaced: HashMap::new(),
+            _temp: temp,
+        };
+        copy::fill(&mut scratch, self, allowed)?;
+        Ok(scratch)
+    }
+}
+
+impl Scratch {
+    /// The root of the copy, as a canonical path.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Project paths that were not copied because they are protected, lead out of the project or
+    /// cannot be read. Sorted.
+    pub fn withheld(&self) -> &[String] {
+        &self.withheld
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // The temp folder removes itself next, which it can do only if no folder in it is read-only.
+        let _ = files::remove(&self.holder, &self.name);
+    }
+}
