@@ -1,1 +1,55 @@
-fn main(){}
+//! The project's chores, each one command: `cargo xtask help` lists them.
+
+mod checks;
+mod plugins;
+mod python;
+mod toolchain;
+mod workspace;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+
+use crate::toolchain::Toolchain;
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  plugins [--check] [--tests] [NAME...]
+                          Build plugins/NAME into plugins/dist/NAME.wasm, or check that it is current.
+                          With --tests, build tests/plugins/NAME into target/test-plugins instead.
+  test [ARGS...]          Install what the tests need, then run `cargo test --workspace ARGS...`.
+  lint                    Run rustfmt, clippy, ruff and mypy.
+  docs [--check]          Write docs/rules.md, or check that it is current.
+  wasm-cargo ARGS...      Run the cargo that can build WebAssembly, in the current folder.
+  component IN OUT        Wrap a core WebAssembly module as a component.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    dispatch(&arguments).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn dispatch(arguments: &[&str]) -> Result<ExitCode> {
+    match arguments {
+        ["plugins", rest @ ..] => plugins::command(rest)?,
+        ["test", rest @ ..] => checks::test(rest)?,
+        ["lint"] => checks::lint()?,
+        ["docs"] => checks::docs(false)?,
+        ["docs", "--check"] => checks::docs(true)?,
+        ["component", module, component] => {
+            workspace::write(Path::new(component), &plugins::wrap(Path::new(module))?)?;
+        }
+        ["wasm-cargo", rest @ ..] => {
+            let status = Toolchain::find()?.cargo().args(rest).status().context("cannot start cargo")?;
+            return Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)));
+        }
+        [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
+        _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,67 @@
+//! The checks that a commit must pass: tests, linters and generated docs.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::plugins::Family;
+use crate::python;
+use crate::toolchain::{self, Toolchain};
+use crate::workspace::{self, cargo, root, run};
+
+pub fn test(arguments: &[&str]) -> Result<()> {
+    python::interpreter()?;
+    let toolchain = Toolchain::find()?;
+    Family::for_tests().write(&toolchain, &[])?;
+    build_recoat()?;
+    run(cargo().args(["test", "--workspace"]).args(arguments).env(toolchain::VARIABLE, &toolchain.folder))
+}
+
+/// Runs every linter, even after one has failed.
+pub fn lint() -> Result<()> {
+    let python = python::interpreter()?;
+    let tool = |module: &str, arguments: &[&str]| {
+        run(Command::new(&python).current_dir(root()).args(["-m", module]).args(arguments))
+    };
+    let outcomes = [
+        ("rustfmt", run(cargo().args(["fmt", "--all", "--check"]))),
+        ("clippy", run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]))),
+        ("ruff", tool("ruff", &["check", "."])),
+        ("mypy", tool("mypy", &[])),
+    ];
+    let mut failed = Vec::new();
+    for (name, outcome) in outcomes {
+        if let Err(error) = outcome {
+            eprintln!("{error:#}");
+            failed.push(name);
+        }
+    }
+    ensure!(failed.is_empty(), "these linters failed: {}", failed.join(", "));
+    Ok(())
+}
+
+pub fn docs(check: bool) -> Result<()> {
+    let mut recoat = Command::new(build_recoat()?);
+    // A home of its own keeps the developer's plugins and settings out of the page.
+    recoat.current_dir(root()).env("RECOAT_HOME", workspace::target().join("docs-home"));
+    let page = workspace::output(recoat.args(["rules", "--format", "markdown"]))?;
+    let path = root().join("docs/rules.md");
+    if !check {
+        return workspace::write(&path, page.as_bytes());
+    }
+    ensure!(
+        workspace::is_current(&path, page.as_bytes()),
+        "docs/rules.md is out of date; run `cargo xtask docs` and commit"
+    );
+    Ok(())
+}
+
+/// Selects what `cargo test --workspace` does, so that dependencies get the same features and are
+/// built only once.
+fn build_recoat() -> Result<PathBuf> {
+    run(cargo().args(["build", "--workspace", "--tests", "--bin", "recoat"]))?;
+    let target = env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into());
+    Ok(root().join(target).join("debug/recoat"))
+}
