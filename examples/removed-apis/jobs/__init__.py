@@ -1,0 +1,1 @@
+"""Runs batch jobs, times them and sums up how they went."""

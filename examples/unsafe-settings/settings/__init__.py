@@ -1,0 +1,1 @@
+"""Reads a service's settings from `name = value` lines."""
