@@ -1,0 +1,90 @@
+//! Remembers which files a Python 2 port produced, so that a later run reads them as Python 3.
+//!
+//! The text cannot tell: `print(a, b)` is valid in both, and means something else in each.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use rusqlite::{Connection, TransactionBehavior};
+use sha2::{Digest as _, Sha256};
+
+use crate::{Error, Store};
+
+type Digest = [u8; 32];
+
+/// One file before and after a port. Only digests of the bytes are stored.
+#[derive(Clone, Debug)]
+pub struct Ported {
+    pub path: String,
+    pub before: Vec<u8>,
+    pub after: Vec<u8>,
+}
+
+/// What is known to be ported, as seen from one project.
+#[derive(Clone, Debug, Default)]
+pub struct PortedFiles {
+    /// From every project, applied or not: a patch may be applied by hand, or a tree copied.
+    results: HashSet<Digest>,
+    /// For each path that an applied port changed in this project, what it started from.
+    started_from: HashMap<String, HashSet<Digest>>,
+}
+
+impl PortedFiles {
+    /// Whether these bytes came out of a port, or are someone's later edit of a ported file.
+    /// A file that was reverted is Python 2 again.
+    pub fn contains(&self, path: &str, bytes: &[u8]) -> bool {
+        if self.results.is_empty() {
+            return false;
+        }
+        let digest = digest(bytes);
+        self.results.contains(&digest)
+            || self.started_from.get(path).is_some_and(|old| !old.contains(&digest))
+    }
+}
+
+impl Store {
+    /// Records a port of the project at the canonical `root`. Unchanged files are not recorded.
+    pub fn record_port(&mut self, root: &Path, files: &[Ported], applied: bool) -> Result<(), Error> {
+        record(&mut self.connection, root, files, applied).map_err(|cause| self.failed(cause))
+    }
+
+    pub fn ported(&self, root: &Path) -> Result<PortedFiles, Error> {
+        load(&self.connection, root).map_err(|cause| self.failed(cause))
+    }
+}
+
+fn record(connection: &mut Connection, root: &Path, files: &[Ported], applied: bool) -> rusqlite::Result<()> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let mut result = transaction.prepare("INSERT OR IGNORE INTO port_results (digest) VALUES (?1)")?;
+    let mut start = transaction
+        .prepare("INSERT OR IGNORE INTO applied_ports (root, path, started_from) VALUES (?1, ?2, ?3)")?;
+    for file in files.iter().filter(|file| file.before != file.after) {
+        result.execute([digest(&file.after)])?;
+        if applied {
+            start.execute((key(root), &file.path, digest(&file.before)))?;
+        }
+    }
+    drop((result, start));
+    transaction.commit()
+}
+
+fn load(connection: &Connection, root: &Path) -> rusqlite::Result<PortedFiles> {
+    let mut ported = PortedFiles::default();
+    let mut starts = connection.prepare("SELECT path, started_from FROM applied_ports WHERE root = ?1")?;
+    for row in starts.query_map([key(root)], |row| Ok((row.get(0)?, row.get(1)?)))? {
+        let (path, digest) = row?;
+        ported.started_from.entry(path).or_default().insert(digest);
+    }
+    let mut results = connection.prepare("SELECT digest FROM port_results")?;
+    ported.results = results.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    Ok(ported)
+}
+
+/// Bytes, because a root's name need not be UTF-8.
+fn key(root: &Path) -> &[u8] {
+    root.as_os_str().as_encoded_bytes()
+}
+
+fn digest(bytes: &[u8]) -> Digest {
+    Sha256::digest(bytes).into()
+}
