@@ -26,13 +26,7 @@ impl Project {
         let staged = staged.collect::<Result<Vec<_>, _>>()?;
         // Staging waits for the disk, which is long enough for an editor to save.
         self.check_unchanged(&files)?;
-
-        for (done, step) in staged.iter().enumerate() {
-            if let Err(cause) = step.commit(&self.dir).doing("write", step.path) {
-                return Err(staging.roll_back(&staged[..done], cause));
-            }
-        }
-        Ok(())
+        staging.commit(&staged)
     }
 
     fn check_unchanged(&self, files: &[&FileResult]) -> Result<(), Error> {
@@ -128,6 +122,15 @@ impl Staging<'_> {
         Ok(name)
     }
 
+    fn commit(&mut self, staged: &[Staged]) -> Result<(), Error> {
+        for (done, step) in staged.iter().enumerate() {
+            if let Err(cause) = step.commit(self.dir).doing("write", step.path) {
+                return Err(self.roll_back(&staged[..done], cause));
+            }
+        }
+        Ok(())
+    }
+
     fn roll_back(&mut self, done: &[Staged], cause: Error) -> Error {
         let mut paths = Vec::new();
         for step in done.iter().rev().filter(|step| step.undo(self.dir).is_err()) {
@@ -159,4 +162,38 @@ fn temporary_name(path: &str) -> PathBuf {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     let number = NEXT.fetch_add(1, Ordering::Relaxed);
     Path::new(path).with_file_name(format!(".recoat-{}-{number}.tmp", std::process::id()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_rename_undoes_the_earlier_ones() {
+        let root = tempfile::tempdir().unwrap();
+        let dir = &Dir::open_ambient_dir(root.path(), cap_std::ambient_authority()).unwrap();
+        let (old, new) = (Some("old"), Some("new"));
+        let steps =
+            [("edited", old, new), ("deleted", old, None), ("a/created", None, new), ("last", old, new)];
+        let files = steps.map(|(path, before, after)| {
+            before.inspect(|bytes| dir.write(path, bytes).unwrap());
+            FileResult {
+                path: path.into(),
+                before: before.map(Vec::from),
+                after: after.map(Vec::from),
+                moved_from: None,
+            }
+        });
+
+        let mut staging = Staging { dir, temporary: Vec::new(), folders: Vec::new() };
+        let staged = files.each_ref().map(|file| staging.stage(file).unwrap());
+        dir.remove_file(staged[3].new.as_ref().unwrap()).unwrap();
+        assert!(staging.commit(&staged).unwrap_err().to_string().starts_with("cannot write last:"));
+        drop(staging);
+
+        assert_eq!(dir.entries().unwrap().count(), 3);
+        for path in ["edited", "deleted", "last"] {
+            assert_eq!(dir.read(path).unwrap(), b"old");
+        }
+    }
 }

@@ -88,6 +88,8 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         // The temp folder removes itself next, which it can do only if no folder in it is read-only.
-        let _ = files::remove(&self.holder, &self.name);
+        for entry in self.holder.entries().into_iter().flatten().flatten() {
+            let _ = files::remove(&self.holder, Path::new(&entry.file_name()));
+        }
     }
 }
