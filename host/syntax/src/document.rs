@@ -1,0 +1,154 @@
+//! One file's text, and all that can be worked out from it.
+
+use std::sync::OnceLock;
+
+use recoat_model::{Edit, Import, ImportUse, LineIndex, Span};
+
+use crate::{Dialect, Language, Names, Tree, Vocabulary, python};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub span: Span,
+    pub message: String,
+}
+
+/// How an edit refers to an import, and how the file comes by it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlacedImport {
+    pub name: String,
+    /// `None` for a builtin, which needs no import.
+    pub source: Option<ImportUse>,
+}
+
+/// The text that must run before a test can be said to have run a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Evidence {
+    /// The statement around the place, or only its header if it has a body.
+    pub statement: Span,
+    /// The same, but the body for a signature or a clause such as `except:`.
+    pub proof: Span,
+    /// The function around the place, or the statement again.
+    pub function: Span,
+}
+
+#[derive(Debug)]
+pub struct Document {
+    text: String,
+    language: Language,
+    assumed: Option<Dialect>,
+    scan: OnceLock<python::Scan>,
+    tree: OnceLock<Tree>,
+    names: OnceLock<Names>,
+    lines: OnceLock<LineIndex>,
+}
+
+impl Document {
+    /// `assumed` overrides the dialect that the text's own syntax shows.
+    pub fn new(text: String, language: Language, assumed: Option<Dialect>) -> Self {
+        let (scan, tree, names, lines) = Default::default();
+        Self { text, language, assumed, scan, tree, names, lines }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn language(&self) -> Language {
+        self.language
+    }
+
+    pub fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text))
+    }
+
+    fn scan(&self) -> Option<&python::Scan> {
+        (self.language == Language::Python).then(|| self.scan.get_or_init(|| python::Scan::new(&self.text)))
+    }
+
+    /// The one dialect that accepts this text's syntax, if only one does.
+    pub fn plain_dialect(&self) -> Option<Dialect> {
+        self.scan()?.dialect()
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        match self.language {
+            Language::Python => self.assumed.or_else(|| self.plain_dialect()).unwrap_or(Dialect::Python3),
+            Language::Text => Dialect::Only,
+        }
+    }
+
+    pub fn tree(&self) -> &Tree {
+        self.tree.get_or_init(|| match self.scan() {
+            Some(scan) => python::parse(&self.text, scan, self.dialect()),
+            None => Tree::leaf(Vocabulary::plain(), self.text.len() as u32),
+        })
+    }
+
+    pub fn names(&self) -> &Names {
+        self.names.get_or_init(|| match self.language {
+            Language::Python => python::resolve(self),
+            Language::Text => Names::default(),
+        })
+    }
+
+    /// Syntax that no dialect accepts, in order.
+    pub fn syntax_errors(&self) -> Vec<SyntaxError> {
+        let Some(scan) = self.scan() else { return Vec::new() };
+        let mut errors = scan.errors.clone();
+        let mut reported = 0;
+        for node in self.tree().root().subtree() {
+            let span = node.span();
+            let message = match node.kind() {
+                _ if span.start < reported => continue,
+                kind if node.is_missing() => format!("expected `{kind}`"),
+                "ERROR" => "invalid syntax".to_owned(),
+                _ => continue,
+            };
+            reported = span.end;
+            // The scan names a cause, which says more than the parser's guess at the same place.
+            if !scan.errors.iter().any(|known| span.contains(known.span)) {
+                errors.push(SyntaxError { span, message });
+            }
+        }
+        errors.sort_by_key(|error| error.span);
+        errors
+    }
+
+    pub fn comments(&self) -> impl Iterator<Item = &str> {
+        self.scan().into_iter().flat_map(|scan| &scan.comments).map(|span| self.text[span.range()].trim_end())
+    }
+
+    /// Finds or adds an import for use by an edit at `offset`. `named` is false if no edit
+    /// refers to it.
+    pub fn place_import(&self, import: &Import, offset: u32, named: bool) -> Result<PlacedImport, String> {
+        match self.language {
+            Language::Python => python::place_import(self, import, offset, named),
+            Language::Text => Err("a plain text file has no imports".to_owned()),
+        }
+    }
+
+    /// The edits that remove those of `imports` that nothing uses.
+    pub fn drop_unused_imports(&self, imports: &[&Import]) -> Vec<Edit> {
+        match self.language {
+            Language::Python => python::drop_unused_imports(self, imports),
+            Language::Text => Vec::new(),
+        }
+    }
+
+    pub fn evidence(&self, span: Span) -> Evidence {
+        match self.language {
+            Language::Python => python::evidence(self.tree(), span),
+            Language::Text => Evidence { statement: span, proof: span, function: span },
+        }
+    }
+
+    /// How many tests and how many assertions the file holds.
+    pub fn count_tests(&self) -> (usize, usize) {
+        if self.language == Language::Python { python::count_tests(self) } else { (0, 0) }
+    }
+
+    /// Whether a span touches the value that an assertion expects.
+    pub fn touches_expected_value(&self, span: Span) -> bool {
+        self.language == Language::Python && python::touches_expected_value(self, span)
+    }
+}

@@ -1,0 +1,225 @@
+//! Finds, adds and removes imports on behalf of edits.
+
+use recoat_model::{Edit, Import, ImportUse, Span};
+
+use super::scopes::squeezed;
+use crate::{Document, Node, PlacedImport};
+
+fn is_import(node: Node) -> bool {
+    matches!(node.kind(), "import_statement" | "import_from_statement" | "future_import_statement")
+}
+
+fn is_identifier(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
+/// One item of an import statement.
+struct Entry<'a> {
+    statement: Node<'a>,
+    node: Node<'a>,
+    /// The identifier that it binds.
+    bound: Node<'a>,
+    module: String,
+    name: Option<String>,
+    /// How code refers to what it imports.
+    spelling: String,
+}
+
+fn entries(document: &Document) -> Vec<Entry<'_>> {
+    let text = document.text();
+    let mut found = Vec::new();
+    for statement in document.tree().root().subtree().filter(|node| is_import(*node)) {
+        let from = statement.field("module_name").map(|module| squeezed(module, text));
+        let from = from.or_else(|| (statement.kind() == "future_import_statement").then(|| "__future__".to_owned()));
+        for node in statement.children().filter(|child| child.field_name() == "name") {
+            let (imported, alias) = (node.field("name").unwrap_or(node), node.field("alias"));
+            let Some(bound) = alias.or_else(|| imported.parts().next()) else { continue };
+            let spelling = squeezed(alias.unwrap_or(imported), text);
+            let imported = squeezed(imported, text);
+            let (module, name) = from.clone().map_or((imported.clone(), None), |from| (from, Some(imported)));
+            found.push(Entry { statement, node, bound, module, name, spelling });
+        }
+    }
+    found
+}
+
+impl Entry<'_> {
+    /// How code refers to `import` by way of this entry.
+    fn reaches(&self, import: &Import) -> Option<String> {
+        let whole = self.name.as_ref().map_or(self.module.clone(), |name| format!("{}.{name}", self.module));
+        match &import.name {
+            Some(_) if self.module == import.module && self.name == import.name => Some(self.spelling.clone()),
+            Some(name) if whole == import.module && whole != "__future__" => Some(format!("{}.{name}", self.spelling)),
+            None if whole == import.module => Some(self.spelling.clone()),
+            _ => None,
+        }
+    }
+
+    /// Whether the import has surely run by the time the code at `place` does.
+    fn precedes(&self, place: Node) -> bool {
+        let Some(block) = self.statement.parent().filter(|block| block.holds(place)) else { return false };
+        let deferred = place.lineage().take_while(|node| *node != block).any(|node| {
+            node.field_name() == "body" && node.parent().is_some_and(|parent| parent.kind() == "function_definition")
+        });
+        self.statement.span().end <= place.span().start || (deferred && block.parent().is_none())
+    }
+}
+
+pub(crate) fn place_import(
+    document: &Document,
+    import: &Import,
+    offset: u32,
+    named: bool,
+) -> Result<PlacedImport, String> {
+    let module_is_valid = import.module.trim_start_matches('.').split('.').all(is_identifier)
+        || (import.name.is_some() && !import.module.is_empty() && import.module.chars().all(|c| c == '.'));
+    if !module_is_valid || !import.name.as_deref().is_none_or(is_identifier) {
+        return Err(format!("`{}` is not a name that Python can import", import.module));
+    }
+    let (names, place) = (document.names(), document.tree().node_at(offset));
+    if let (Some(name), "builtins") = (&import.name, import.module.as_str()) {
+        if names.lookup(name, place.id()).is_none() {
+            return Ok(PlacedImport { name: name.clone(), source: None });
+        }
+        let module = place_import(document, &Import { name: None, ..import.clone() }, offset, named)?;
+        return Ok(PlacedImport { name: format!("{}.{name}", module.name), ..module });
+    }
+
+    for entry in entries(document) {
+        let Some(name) = entry.reaches(import) else { continue };
+        let number = names.resolve(entry.bound.id());
+        let unshadowed = number == names.lookup(entry.bound.text(document.text()), place.id())
+            && number.and_then(|number| names.binding(number)).is_some_and(|binding| binding.qualified().is_some());
+        let at_top = entry.statement.parent().is_some_and(|parent| parent.parent().is_none());
+        if if named { unshadowed && entry.precedes(place) } else { at_top } {
+            return Ok(PlacedImport { name, source: Some(ImportUse::Present(entry.node.span())) });
+        }
+    }
+
+    // A name is free if taking it changes nothing that the file already means by it.
+    let wanted = import.name.as_deref().unwrap_or(&import.module);
+    let root = wanted.split('.').next().unwrap_or(wanted);
+    let meaning = import.name.as_ref().map_or(root.to_owned(), |name| format!("{}.{name}", import.module));
+    let is_free = |name: &str| {
+        let seen = [names.lookup(name, place.id()), names.lookup(name, 0)];
+        let bound = seen.into_iter().flatten().filter_map(|number| names.binding(number));
+        let unbound = names.bindings.iter().filter(|binding| binding.name == name && binding.definitions.is_empty());
+        let builtin_in_use = unbound.into_iter().any(|binding| binding.kind == crate::BindingKind::Builtin);
+        bound.into_iter().all(|binding| binding.qualified() == Some(&meaning))
+            && (!builtin_in_use || import.attributes.contains_key("replaces-builtin"))
+    };
+    let alias = (named && !is_free(root)).then(|| {
+        let base = format!("_{}", wanted.replace('.', "_"));
+        let numbered = (2..).map(|n| format!("{base}{n}"));
+        std::iter::once(base.clone()).chain(numbered).find(|name| is_free(name)).unwrap_or_default()
+    });
+    let mut statement = match &import.name {
+        Some(name) => format!("from {} import {name}", import.module),
+        None => format!("import {}", import.module),
+    };
+    if let Some(alias) = &alias {
+        statement = format!("{statement} as {alias}");
+    }
+    let edit = insertion(document, &statement, import.module == "__future__");
+    Ok(PlacedImport { name: alias.unwrap_or_else(|| wanted.to_owned()), source: Some(ImportUse::Added(edit)) })
+}
+
+/// Puts a statement below the docstring and the future imports, among the first imports.
+fn insertion(document: &Document, statement: &str, is_future: bool) -> Edit {
+    let (text, lines) = (document.text(), document.lines());
+    let top: Vec<Node> = document.tree().root().parts().collect();
+    let is_docstring = |node: &Node| {
+        node.kind() == "expression_statement" && node.parts().all(|part| matches!(part.kind(), "string" | "concatenated_string"))
+    };
+    let docstring = usize::from(top.first().is_some_and(is_docstring));
+    let preamble = docstring + top[docstring..].iter().take_while(|node| node.kind() == "future_import_statement").count();
+    let imports: Vec<Node> = top[preamble..].iter().copied().take_while(|node| is_import(*node)).collect();
+    let line_of = |offset: u32| lines.span(lines.line(offset));
+    let at = |offset: u32, text: String| Edit { span: Span::empty(offset), text };
+    let after = |node: Node| {
+        let line = line_of(node.span().end);
+        let rest = text[node.span().end as usize..line.end as usize].trim();
+        if !(rest.is_empty() || rest.starts_with('#')) {
+            at(node.span().end, format!("; {statement}"))
+        } else if text[line.range()].ends_with('\n') {
+            at(line.end, format!("{statement}\n"))
+        } else {
+            at(line.end, format!("\n{statement}"))
+        }
+    };
+
+    if !is_future {
+        // The first paragraph of imports is usually the standard library's, sorted, plain ones first.
+        let paragraph = imports.chunk_by(|a, b| lines.line(b.span().start) <= lines.line(a.span().end) + 1).next();
+        let order = |text: &str| (text.starts_with("from"), text.to_lowercase());
+        let earlier = paragraph.unwrap_or_default().iter().take_while(|node| order(node.text(text)) < order(statement));
+        if let Some(node) = earlier.last() {
+            return after(*node);
+        }
+    }
+    let next = top.get(preamble);
+    if let Some(import) = imports.first().filter(|node| !is_future && line_of(node.span().start).start == node.span().start) {
+        return at(import.span().start, format!("{statement}\n"));
+    }
+    if let Some(last) = preamble.checked_sub(1) {
+        return after(top[last]);
+    }
+    // Comments that touch the first statement belong to it, unless they open the file.
+    let first = next.map_or(lines.count(), |node| lines.line(node.span().start));
+    let is_comment = |line: &u32| text[lines.span(*line).range()].starts_with('#');
+    let above = (1..first).rev().take_while(is_comment).last().filter(|line| *line > 1);
+    let offset = lines.span(above.unwrap_or(first)).start;
+    let gap = if next.is_some_and(|node| !is_import(*node)) || is_future { "\n" } else { "" };
+    at(offset, format!("{statement}\n{gap}"))
+}
+
+pub(crate) fn drop_unused_imports(document: &Document, imports: &[&Import]) -> Vec<Edit> {
+    let (text, names) = (document.text(), document.names());
+    let exported = |name: &str| {
+        let list = names.lookup("__all__", 0).and_then(|number| names.binding(number));
+        list.is_some() && (text.contains(&format!("'{name}'")) || text.contains(&format!("\"{name}\"")))
+    };
+    let all = entries(document);
+    let unused = |entry: &Entry| {
+        let binding = names.resolve(entry.bound.id()).and_then(|number| names.binding(number));
+        imports.iter().any(|import| import.module == entry.module && import.name == entry.name)
+            && binding.is_some_and(|binding| binding.uses.is_empty() && !exported(&binding.name))
+    };
+    let mut edits = Vec::new();
+    for items in all.chunk_by(|a, b| a.statement == b.statement) {
+        let Some(last_kept) = items.iter().rposition(|entry| !unused(entry)) else {
+            edits.push(removal(document, items[0].statement, &edits));
+            continue;
+        };
+        let mut remove = |start: u32, end: u32| {
+            // A comment between the items stays, and the unused item with it.
+            if start < end && !text[start as usize..end as usize].contains('#') {
+                edits.push(Edit { span: Span::new(start, end), text: String::new() });
+            }
+        };
+        for pair in items[..=last_kept].windows(2).filter(|pair| unused(&pair[0])) {
+            remove(pair[0].node.span().start, pair[1].node.span().start);
+        }
+        remove(items[last_kept].node.span().end, items[items.len() - 1].node.span().end);
+    }
+    edits
+}
+
+/// Removes a statement, leaving its comments, and a `pass` if nothing else would be left.
+fn removal(document: &Document, statement: Node, earlier: &[Edit]) -> Edit {
+    let (text, lines, span) = (document.text(), document.lines(), statement.span());
+    let whole = lines.span(lines.line(span.start)).cover(lines.span(lines.line(span.end)));
+    let (before, after) = (&text[whole.start as usize..span.start as usize], &text[span.end as usize..whole.end as usize]);
+    let stays = |node: Node| node != statement && !earlier.iter().any(|edit| edit.span.contains(node.span()));
+    let has_company = statement.parent().is_some_and(|block| block.parent().is_none() || block.parts().any(stays));
+    let edit = |span: Span, text: &str| Edit { span, text: text.to_owned() };
+    if statement.text(text).contains('#') {
+        edit(Span::empty(span.start), "")
+    } else if !has_company || !before.trim().is_empty() || after.trim_start().starts_with(';') {
+        edit(span, "pass")
+    } else if after.trim().is_empty() {
+        edit(whole, "")
+    } else {
+        edit(Span::new(span.start, whole.end - after.trim_start().len() as u32), "")
+    }
+}

@@ -1,0 +1,83 @@
+//! Parses masked text with tree-sitter, and relabels the masked places in the flat tree.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use super::scan::{Mask, Role, Scan};
+use crate::tree::Draft;
+use crate::{Dialect, Tree, Vocabulary};
+
+static GRAMMAR: LazyLock<tree_sitter::Language> = LazyLock::new(|| tree_sitter_python::LANGUAGE.into());
+
+pub(crate) fn vocabulary() -> &'static Vocabulary {
+    static VOCABULARY: LazyLock<Vocabulary> =
+        LazyLock::new(|| Vocabulary::new(&GRAMMAR, &[("backticks", true), ("`", false)]));
+    &VOCABULARY
+}
+
+pub(crate) fn parse(text: &str, scan: &Scan, dialect: Dialect) -> Tree {
+    thread_local! {
+        static PARSER: RefCell<tree_sitter::Parser> = RefCell::new({
+            let mut parser = tree_sitter::Parser::new();
+            parser.set_language(&GRAMMAR).expect("the grammar is built for this tree-sitter");
+            parser
+        });
+    }
+    let python2 = dialect == Dialect::Python2 || scan.dialect() == Some(Dialect::Python2);
+    let mut masks: Vec<&Mask> = scan.masks.iter().filter(|mask| python2 || !mask.python2_only).collect();
+    let mut masked = text.as_bytes().to_vec();
+    for mask in &masks {
+        masked[mask.at as usize..][..mask.text.len()].copy_from_slice(mask.text.as_bytes());
+    }
+    let Some(parsed) = PARSER.with_borrow_mut(|parser| parser.parse(&masked, None)) else {
+        return Tree::leaf(vocabulary(), text.len() as u32);
+    };
+    masks.retain(|mask| mask.role != Role::Plain);
+    if masks.is_empty() {
+        return Tree::flatten(&parsed, vocabulary(), |_, _| {});
+    }
+    Tree::flatten(&parsed, vocabulary(), |node, parent| {
+ relabel(node, &masks);
+ adopt(node, vocabulary().kinds[usize::from(parent)].0, &masks);
+ })
+}
+
+fn relabel(node: &mut Draft, masks: &[&Mask]) {
+    let Ok(index) = masks.binary_search_by_key(&node.span.start, |mask| mask.at) else { return };
+    let (kind, named) = vocabulary().kinds[usize::from(node.kind)];
+    let name = match (masks[index].role, kind) {
+        (Role::Print, "raise_statement") => "print_statement",
+        (Role::Print, "raise") => "print",
+        (Role::Exec, "delete_statement") => "exec_statement",
+        (Role::Exec, "del") => "exec",
+        (Role::ExecIn, ",") => "in",
+        (Role::Backtick, "list") => "backticks",
+        (Role::Backtick, "[" | "]") => "`",
+        _ => return,
+    };
+    node.kind = vocabulary().kind(name, named);
+    if !named {
+        node.span.end = node.span.start + name.len() as u32;
+    }
+}
+
+/// Gives the operands of a relabelled statement the shape that the grammar gives its own.
+fn adopt(node: &mut Draft, parent: &str, masks: &[&Mask]) {
+    let words = vocabulary();
+    let (kind, named) = words.kinds[usize::from(node.kind)];
+    if !matches!(parent, "print_statement" | "exec_statement") || !named {
+        return;
+    }
+    match kind {
+        "chevron" | "comment" | "line_continuation" => {}
+        "expression_list" => node.splice = true,
+        _ if parent == "print_statement" => node.field = words.field("argument"),
+        _ => {
+            let before = &masks[..masks.partition_point(|mask| mask.at < node.span.start)];
+            let keyword = before.iter().rev().find(|mask| matches!(mask.role, Role::Exec | Role::ExecIn));
+            if keyword.is_some_and(|mask| mask.role == Role::Exec) {
+                node.field = words.field("code");
+            }
+        }
+    }
+}

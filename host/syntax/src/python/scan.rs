@@ -1,0 +1,286 @@
+//! One pass over a file's tokens, which tells its dialect and finds the places the grammar misreads.
+//!
+//! Each such place gets a mask: text of the same length that the parser reads as the right shape.
+//! `print -1` is parsed as `raise -1`, say, and relabelled afterwards.
+
+use recoat_model::Span;
+
+use super::tokens::{Kind, Lexer, Line, Token};
+use crate::{Dialect, SyntaxError};
+
+/// What a masked token stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Print,
+    Exec,
+    ExecIn,
+    Backtick,
+    /// Needs no relabelling.
+    Plain,
+}
+
+#[derive(Debug)]
+pub(super) struct Mask {
+    pub at: u32,
+    pub text: String,
+    pub role: Role,
+    /// Whether it is right only if the file is Python 2.
+    pub python2_only: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Scan {
+    pub(super) masks: Vec<Mask>,
+    pub comments: Vec<Span>,
+    /// Faults of layout, which the grammar lets pass.
+    pub errors: Vec<SyntaxError>,
+    python2: bool,
+    python3: bool,
+    print_function: bool,
+    /// The open indentation levels, with a tab counted to the next multiple of eight and as one.
+    levels: Vec<(u32, u32)>,
+    /// The colon of a header whose body has not begun.
+    open_header: Option<Span>,
+}
+
+const HEADERS: [&str; 11] =
+    ["if", "elif", "else", "while", "for", "try", "except", "finally", "with", "def", "class"];
+
+impl Scan {
+    pub fn new(text: &str) -> Self {
+        let mut scan = Self { levels: vec![(0, 0)], ..Self::default() };
+        let mut lexer = Lexer::new(text);
+        let mut line = Line::default();
+        while lexer.next_line(&mut line) {
+            // After an unclosed bracket or string, the layout that follows means nothing.
+            if lexer.faults.is_empty() {
+                scan.layout(text, &line);
+            }
+            scan.statements(&line.tokens);
+        }
+        if let Some(colon) = scan.open_header.filter(|_| lexer.faults.is_empty()) {
+            scan.error(colon, "expected an indented block");
+        }
+        for (span, message) in lexer.faults {
+            scan.error(span, message);
+        }
+        scan.comments = lexer.comments;
+        scan.masks.sort_by_key(|mask| mask.at);
+        scan
+    }
+
+    pub fn dialect(&self) -> Option<Dialect> {
+        if self.python2 { Some(Dialect::Python2) } else { self.python3.then_some(Dialect::Python3) }
+    }
+
+    fn error(&mut self, span: Span, message: &str) {
+        self.errors.push(SyntaxError { span, message: message.to_owned() });
+    }
+
+    fn mask(&mut self, at: u32, text: &str, role: Role, python2_only: bool) {
+        self.masks.push(Mask { at, text: text.to_owned(), role, python2_only });
+    }
+
+    /// Makes a word that the grammar reserves read as a plain name.
+    fn unreserve(&mut self, word: &Token, python2_only: bool) {
+        self.mask(word.start, "_", Role::Plain, python2_only);
+    }
+
+    fn layout(&mut self, text: &str, line: &Line) {
+        let indent = &text[line.indent.range()];
+        let (wide, narrow) = widths(indent);
+        let first = line.tokens[0].span();
+        let outer = self.levels.last().map_or(0, |level| level.0);
+        match self.open_header {
+            Some(colon) if wide <= outer => self.error(colon, "expected an indented block"),
+            None if wide > outer => self.error(first, "unexpected indentation"),
+            _ => {}
+        }
+        while self.levels.last().is_some_and(|level| level.0 > wide) {
+            self.levels.pop();
+        }
+        let level = self.levels.last().copied().unwrap_or_default();
+        if level.0 < wide {
+            if wide < outer {
+                self.error(first, "this indentation matches no outer level");
+            }
+            self.levels.push((wide, narrow));
+        }
+        // Python 3 refuses indentation whose meaning depends on the width of a tab.
+        self.python2 |= wide.cmp(&level.0) != narrow.cmp(&level.1);
+        self.open_header = line.tokens.last().filter(|last| last.text == ":").map(Token::span);
+
+        // The grammar counts every tab as eight columns, and a form feed resets its count.
+        if indent.contains(" \t") {
+            let right = "\t".repeat(wide as usize / 8) + &" ".repeat(wide as usize % 8);
+            self.mask(line.indent.start, &("\x0c".repeat(indent.len() - right.len()) + &right), Role::Plain, false);
+        }
+        // It also ends a block at a line inside brackets that is indented less than its statement.
+        for gap in &line.inner_breaks {
+            let next = text[gap.end as usize..].trim_start_matches('\n');
+            let blank = next.len() - next.trim_start_matches([' ', '\t']).len();
+            if widths(&next[..blank]).0 < wide {
+                self.mask(gap.start, &" ".repeat(gap.len() as usize), Role::Plain, false);
+            }
+        }
+    }
+
+    /// Splits a logical line at semicolons and after the colon of a header.
+    fn statements(&mut self, mut tokens: &[Token]) {
+        while let Some(first) = tokens.first() {
+            let is_header = HEADERS.contains(&first.text) || first.text == "async";
+            let mut lambdas = 0;
+            let end = tokens.iter().position(|token| match token.text {
+                _ if token.depth > 0 => false,
+                "lambda" => {
+                    lambdas += 1;
+                    false
+                }
+                ":" if lambdas > 0 => {
+                    lambdas -= 1;
+                    false
+                }
+                ":" => is_header,
+                text => text == ";",
+            });
+            let (statement, rest) = tokens.split_at(end.unwrap_or(tokens.len()));
+            if !statement.is_empty() {
+                self.statement(statement);
+                (0..statement.len()).for_each(|index| self.token(statement, index));
+            }
+            tokens = rest.get(1..).unwrap_or_default();
+        }
+    }
+
+    fn statement(&mut self, tokens: &[Token]) {
+        let (first, rest) = (&tokens[0], &tokens[1..]);
+        let outer = || rest.iter().filter(|token| token.depth == 0);
+        match first.text {
+            "print" if !self.print_function => self.print(first, rest),
+            "exec" if takes_operand(rest) && !is_call(rest) => {
+                let namespaces = outer().find(|token| token.text == "in");
+                let plain = starts_operand(rest) || namespaces.is_some();
+                self.python2 |= plain;
+                self.mask(first.start, "del ", Role::Exec, !plain);
+                if let Some(word) = namespaces {
+                    self.mask(word.start, ", ", Role::ExecIn, false);
+                }
+            }
+            "from" if rest.first().is_some_and(|module| module.text == "__future__") => {
+                self.print_function |= rest.iter().any(|name| name.text == "print_function");
+                self.python3 |= rest.iter().any(|name| name.text == "annotations");
+            }
+            "raise" => {
+                self.python2 |= outer().any(|token| token.text == ",");
+                self.python3 |= outer().any(|token| token.text == "from");
+            }
+            // Python 3.14 reads `except A, B:` as two classes, so a class's name is no evidence.
+            "except" => {
+                let has_comma = outer().any(|token| token.text == ",");
+                let is_class = |name: &Token| name.text.starts_with(char::is_uppercase) && name.text.len() > 1;
+                self.python2 |= has_comma && !rest.last().is_some_and(is_class);
+            }
+            "def" => {
+                let nested = |pair: &[Token]| pair[1].text == "(" && pair[1].depth == 1 && matches!(pair[0].text, "(" | ",");
+                let parameters = rest.iter().position(|token| token.text == "->").unwrap_or(rest.len());
+                self.python2 |= rest[..parameters].windows(2).any(nested) && rest.get(1).is_some_and(|t| t.text == "(");
+                self.python3 |= parameters < rest.len();
+            }
+            "class" => self.python3 |= rest.iter().any(|token| token.text == "=" && token.depth == 1),
+            // The grammar takes `type(x).y = 1` for a type alias.
+            "type" if rest.first().is_some_and(|next| next.kind != Kind::Name) => self.unreserve(first, false),
+            "True" | "False" if outer().any(|token| token.text == "=") => {
+                let targets = tokens.iter().take_while(|token| token.text != "=");
+                for word in targets.filter(|token| matches!(token.text, "True" | "False")) {
+                    self.python2 = true;
+                    self.unreserve(word, false);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn print(&mut self, keyword: &Token, rest: &[Token]) {
+        if rest.first().is_some_and(|next| next.text == ">>") {
+            self.python2 = true;
+        } else if is_call(rest) {
+            let has_lambda = rest.iter().any(|token| token.text == "lambda");
+            self.python3 |= !has_lambda && rest.iter().any(|token| token.text == "=" && token.depth == 1);
+        } else if takes_operand(rest) || rest.is_empty() {
+            self.python2 |= starts_operand(rest);
+            self.mask(keyword.start, "raise", Role::Print, true);
+        }
+    }
+
+    fn token(&mut self, tokens: &[Token], index: usize) {
+        let token = &tokens[index];
+        let before = index.checked_sub(1).map_or("", |before| tokens[before].text);
+        let after = tokens.get(index + 1);
+        let next = after.map_or("", |after| after.text);
+        match (token.kind, token.text) {
+            (Kind::Open, "`") => {
+                self.python2 = true;
+                self.mask(token.start, "[", Role::Backtick, false);
+            }
+            (Kind::Close, "`") => self.mask(token.start, "]", Role::Backtick, false),
+            (Kind::Operator, "<>") => self.python2 = true,
+            (Kind::Number, digits) => {
+                let octal = digits.starts_with('0')
+                    && digits.bytes().all(|byte| byte.is_ascii_digit())
+                    && digits.bytes().any(|byte| byte != b'0');
+                self.python2 |= octal || digits.ends_with(['l', 'L']);
+            }
+            (Kind::String, text) => match text.as_bytes() {
+                [b'u' | b'U', b'r' | b'R', ..] => self.python2 = true,
+                [b'f' | b'F', ..] | [b'r' | b'R', b'f' | b'F', ..] => self.python3 = true,
+                _ => {}
+            },
+            (Kind::Name, "lambda") => self.python2 |= next == "(",
+            (Kind::Name, "yield") => self.python3 |= next == "from",
+            (Kind::Name, "async") if matches!(next, "def" | "for" | "with") && before != "." => {
+                self.python3 |= next == "def";
+            }
+            (Kind::Name, "async") => self.unreserve(token, false),
+            (Kind::Name, "await") => self.unreserve(token, before != "." && next != "="),
+            (Kind::Name, "nonlocal") if index == 0 && after.is_some_and(|after| after.kind == Kind::Name) => {
+                self.python3 = true;
+            }
+            (Kind::Name, "nonlocal") => self.unreserve(token, false),
+            (Kind::Name, "True" | "False" | "None") if before == "." || (token.depth > 0 && next == "=" && matches!(before, "(" | ",")) => {
+                self.python2 = true;
+                self.unreserve(token, false);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// An indentation's width with tabs to multiples of eight, and with tabs as one column.
+fn widths(indent: &str) -> (u32, u32) {
+    indent.bytes().fold((0, 0), |(wide, narrow), byte| match byte {
+        b'\t' => (wide / 8 * 8 + 8, narrow + 1),
+        b' ' => (wide + 1, narrow + 1),
+        _ => (0, 0),
+    })
+}
+
+/// Whether these tokens are one pair of parentheses and nothing more.
+fn is_call(tokens: &[Token]) -> bool {
+    matches!(tokens, [open, inner @ .., close]
+        if open.text == "(" && close.text == ")" && inner.iter().all(|token| token.depth > 0))
+}
+
+/// Whether these tokens cannot continue an expression, so that the word before them is a keyword.
+fn starts_operand(tokens: &[Token]) -> bool {
+    match tokens {
+        [first, second, ..] if first.text == "not" && second.text == "in" => false,
+        [first, ..] if first.kind == Kind::Name => !matches!(first.text, "in" | "is" | "if" | "and" | "or"),
+        [first, ..] => matches!(first.kind, Kind::Number | Kind::String) || matches!(first.text, "`" | "{" | "~"),
+        [] => false,
+    }
+}
+
+/// Whether these tokens can be read as an operand.
+fn takes_operand(tokens: &[Token]) -> bool {
+    starts_operand(tokens) || tokens.first().is_some_and(|first| matches!(first.text, "(" | "[" | "-" | "+"))
+}

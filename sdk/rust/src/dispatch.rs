@@ -1,0 +1,46 @@
+//! Turns the host's three calls into calls of the selected rules.
+
+use crate::wit::{host, types};
+use crate::{File, Finding, Plugin, Rule, project};
+
+#[doc(hidden)]
+impl Plugin {
+    fn begin(&self, context: types::Context) -> Vec<&'static Rule> {
+        // A panic ends in a trap, which carries no message of its own.
+        std::panic::set_hook(Box::new(|panic| host::log(types::LogLevel::Warning, &panic.to_string())));
+        let selected = self.rules.iter().filter(|rule| context.rules.iter().any(|id| id == rule.id)).collect();
+        project::set_context(context);
+        selected
+    }
+
+    pub fn run_survey(&self, context: types::Context, file: host::File) -> types::Attributes {
+        self.begin(context);
+        self.survey.map_or_else(Vec::new, |survey| survey(File::new(file, true)))
+    }
+
+    pub fn run_check(&self, context: types::Context, file: host::File) -> Vec<types::Finding> {
+        let rules = self.begin(context);
+        let file = File::new(file, true);
+        let wants = |kind: &types::NodeKind| -> Vec<&Rule> {
+            let matches = |rule: &&&Rule| kind.named && rule.kinds.contains(&kind.name.as_str());
+            rules.iter().filter(matches).copied().collect()
+        };
+        let by_kind: Vec<Vec<&Rule>> = file.tree().kinds.iter().map(wants).collect();
+        let (mut all, mut found) = (Vec::new(), Vec::new());
+        for node in file.root().subtree() {
+            for rule in &by_kind[node.kind_index()] {
+                (rule.check)(node, &mut found);
+                all.extend(found.drain(..).map(|finding| finding.into_wit(rule.id)));
+            }
+        }
+        all
+    }
+
+    pub fn run_finish(&self, context: types::Context) -> Vec<types::Finding> {
+        let finish = |rule: &'static Rule| {
+            let findings: Vec<Finding> = rule.finish.map_or_else(Vec::new, |finish| finish());
+            findings.into_iter().map(|finding| finding.into_wit(rule.id))
+        };
+        self.begin(context).into_iter().flat_map(finish).collect()
+    }
+}

@@ -1,0 +1,49 @@
+//! What a rule reports.
+
+use crate::wit::types;
+use crate::{Fix, Place, Severity};
+
+#[must_use]
+pub struct Finding(types::Finding);
+
+impl Finding {
+    pub fn new(place: impl Place, message: impl Into<String>) -> Self {
+        Self(types::Finding {
+            rule: String::new(),
+            path: place.path(),
+            span: place.span(),
+            message: message.into(),
+            advice: None,
+            severity: None,
+            fixes: Vec::new(),
+            attributes: Vec::new(),
+        })
+    }
+
+    /// Says what a person could do about it.
+    pub fn advice(mut self, advice: impl Into<String>) -> Self {
+        self.0.advice = Some(advice.into());
+        self
+    }
+
+    /// Overrides the rule's severity.
+    pub fn severity(mut self, severity: Severity) -> Self {
+        self.0.severity = Some(severity);
+        self
+    }
+
+    /// Offers a fix. Further ones are alternatives, best first.
+    pub fn fix(self, fix: Fix) -> Self {
+        self.fixes([fix])
+    }
+
+    /// Offers each fix of an `Option` or a list.
+    pub fn fixes(mut self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+        self.0.fixes.extend(fixes.into_iter().map(|fix| fix.0));
+        self
+    }
+
+    pub(crate) fn into_wit(self, rule: &str) -> types::Finding {
+        types::Finding { rule: rule.to_owned(), ..self.0 }
+    }
+}

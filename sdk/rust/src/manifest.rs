@@ -1,0 +1,200 @@
+//! A plugin's description of itself, written as JSON while the plugin is compiled.
+
+use crate::{File, Finding, Node, Severity};
+
+pub struct Rule {
+    /// Lower case with hyphens. Users write it as `plugin/id`.
+    pub id: &'static str,
+    /// Markdown. The first paragraph is the summary. The first code block must have a finding,
+    /// and a second one must be what the fixes make of it.
+    pub docs: &'static str,
+    /// What can go wrong when its fixes are applied. Reports quote this.
+    pub risk: &'static str,
+    pub severity: Severity,
+    /// Whether it runs without being selected by name.
+    pub default: bool,
+    /// The kinds of node that `check` is called with. The root's kind calls it once per file.
+    pub kinds: &'static [&'static str],
+    /// It runs only on files that hold one of these strings. With none, it runs on all.
+    pub triggers: &'static [&'static str],
+    /// It runs only on files of these dialects. With none, it runs on all.
+    pub dialects: &'static [&'static str],
+    /// A rule tagged `guard` also vetoes any change that adds one of its findings.
+    pub tags: &'static [&'static str],
+    /// Its findings count only where they start in text that no fix wrote, and only once there.
+    pub once: bool,
+    /// Its findings are only guesses for `migrate` to try where a test fails, and are not reported.
+    pub on_failure: bool,
+    /// It reads facts, so the plugin's survey must run first.
+    pub survey: bool,
+    /// Returns findings about the project as a whole.
+    pub finish: Option<fn() -> Vec<Finding>>,
+    #[doc(hidden)]
+    pub check: fn(Node, &mut Vec<Finding>),
+}
+
+/// A setting that users give under `[options.PLUGIN]`.
+pub struct PluginOption {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// As JSON. A user's value must be of the same type.
+    pub default: &'static str,
+}
+
+/// Returns facts about one file, as keys and values.
+type Survey = fn(&'static File) -> Vec<(String, String)>;
+
+pub struct Plugin {
+    pub name: &'static str,
+    pub version: &'static str,
+    pub description: &'static str,
+    pub languages: &'static [&'static str],
+    pub rules: &'static [Rule],
+    pub options: &'static [PluginOption],
+    /// Globs of other files that it asks to read.
+    pub read: &'static [&'static str],
+    /// Globs of other files that it asks to edit, create, move or delete.
+    pub edit: &'static [&'static str],
+    pub survey: Option<Survey>,
+}
+
+impl Rule {
+    pub const DEFAULT: Self = Self {
+        id: "",
+        docs: "",
+        risk: "",
+        severity: Severity::Warning,
+        default: true,
+        kinds: &[],
+        triggers: &[],
+        dialects: &[],
+        tags: &[],
+        once: false,
+        on_failure: false,
+        survey: false,
+        finish: None,
+        check: |_, _| {},
+    };
+}
+
+impl Plugin {
+    pub const DEFAULT: Self = Self {
+        name: "",
+        version: "",
+        description: "",
+        languages: &[],
+        rules: &[],
+        options: &[],
+        read: &[],
+        edit: &[],
+        survey: None,
+    };
+
+    /// The manifest's first `N` bytes, and its whole length.
+    #[doc(hidden)]
+    pub const fn manifest<const N: usize>(&self) -> ([u8; N], usize) {
+        let mut json = Json { bytes: [0; N], len: 0 };
+        json.raw("{\"schema\":1").key("name").string(self.name).key("version").string(self.version);
+        json.key("description").string(self.description).key("languages").strings(self.languages);
+        json.key("capabilities").raw("{\"read\":").strings(self.read).key("edit").strings(self.edit).raw("}");
+        json.key("options").raw("{");
+        let mut index = 0;
+        while index < self.options.len() {
+            let option = &self.options[index];
+            json.comma(index).string(option.name).raw(":{\"default\":").raw(option.default);
+            json.key("description").string(option.description).raw("}");
+            index += 1;
+        }
+        json.raw("}").key("rules").raw("[");
+        index = 0;
+        while index < self.rules.len() {
+            json.comma(index).rule(&self.rules[index]);
+            index += 1;
+        }
+        json.raw("]}");
+        (json.bytes, json.len)
+    }
+}
+
+struct Json<const N: usize> {
+    bytes: [u8; N],
+    len: usize,
+}
+
+impl<const N: usize> Json<N> {
+    const fn byte(&mut self, byte: u8) -> &mut Self {
+        if self.len < N {
+            self.bytes[self.len] = byte;
+        }
+        self.len += 1;
+        self
+    }
+
+    const fn raw(&mut self, text: &str) -> &mut Self {
+        let mut index = 0;
+        while index < text.len() {
+            self.byte(text.as_bytes()[index]);
+            index += 1;
+        }
+        self
+    }
+
+    const fn comma(&mut self, index: usize) -> &mut Self {
+        self.raw(if index == 0 { "" } else { "," })
+    }
+
+    const fn key(&mut self, name: &str) -> &mut Self {
+        self.byte(b',').string(name).byte(b':')
+    }
+
+    const fn flag(&mut self, name: &str, value: bool) -> &mut Self {
+        self.key(name).raw(if value { "true" } else { "false" })
+    }
+
+    const fn string(&mut self, text: &str) -> &mut Self {
+        self.text(text, false)
+    }
+
+    /// With `is_doc`, drops the space that follows `///` on each line.
+    const fn text(&mut self, text: &str, is_doc: bool) -> &mut Self {
+        const HEX: &[u8; 16] = b"0123456789abcdef";
+        let bytes = text.as_bytes();
+        self.byte(b'"');
+        let mut index = 0;
+        while index < bytes.len() {
+            match bytes[index] {
+                b' ' if is_doc && (index == 0 || bytes[index - 1] == b'\n') => self,
+                byte @ (b'"' | b'\\') => self.byte(b'\\').byte(byte),
+                b'\n' => self.raw("\\n"),
+                byte @ ..0x20 => self.raw("\\u00").byte(HEX[byte as usize >> 4]).byte(HEX[byte as usize & 15]),
+                byte => self.byte(byte),
+            };
+            index += 1;
+        }
+        self.byte(b'"')
+    }
+
+    const fn strings(&mut self, texts: &[&str]) -> &mut Self {
+        self.byte(b'[');
+        let mut index = 0;
+        while index < texts.len() {
+            self.comma(index).string(texts[index]);
+            index += 1;
+        }
+        self.byte(b']')
+    }
+
+    const fn rule(&mut self, rule: &Rule) {
+        let severity = match rule.severity {
+            Severity::Info => "info",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        };
+        self.raw("{\"id\":").string(rule.id).key("docs").text(rule.docs, true).key("risk").string(rule.risk);
+        self.key("severity").string(severity).key("kinds").strings(rule.kinds);
+        self.key("triggers").strings(rule.triggers).key("dialects").strings(rule.dialects);
+        self.key("tags").strings(rule.tags).flag("default", rule.default).flag("once", rule.once);
+        self.flag("on-failure", rule.on_failure).flag("survey", rule.survey);
+        self.flag("finish", rule.finish.is_some()).raw("}");
+    }
+}

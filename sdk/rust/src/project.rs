@@ -1,0 +1,58 @@
+//! What lies beyond the file under check: the target, options, facts and granted files.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+
+use crate::File;
+pub use crate::wit::types::Fact;
+use crate::wit::{host, types};
+
+thread_local! {
+    static CONTEXT: OnceCell<&'static types::Context> = const { OnceCell::new() };
+    static FACTS: RefCell<BTreeMap<String, &'static [Fact]>> = const { RefCell::new(BTreeMap::new()) };
+}
+
+pub(crate) fn set_context(context: types::Context) {
+    CONTEXT.with(|cell| {
+        cell.get_or_init(|| Box::leak(Box::new(context)));
+    });
+}
+
+fn context() -> Option<&'static types::Context> {
+    CONTEXT.with(|cell| cell.get().copied())
+}
+
+/// What the project is moving to, such as `python3.11`.
+pub fn target() -> &'static str {
+    context().map_or("", |context| &context.target)
+}
+
+/// Whether one of this plugin's rules is running in this call.
+pub fn is_selected(rule: &str) -> bool {
+    context().is_some_and(|context| context.rules.iter().any(|id| id == rule))
+}
+
+/// The value of one of the manifest's options, as JSON.
+pub fn option(name: &str) -> Option<&'static str> {
+    context()?.options.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+}
+
+/// What the plugin's survey said under one key, in all files.
+pub fn facts(key: &str) -> &'static [Fact] {
+    FACTS.with_borrow_mut(|known| *known.entry(key.to_owned()).or_insert_with(|| host::facts(key).leak()))
+}
+
+/// Opens another file of the project. Needs a grant to read it.
+pub fn open(path: &str) -> Result<&'static File, String> {
+    host::open(path).map(|handle| File::new(handle, false))
+}
+
+/// The project's files that match a glob, of those that the plugin may read.
+pub fn list(glob: &str) -> Result<Vec<String>, String> {
+    host::list_files(glob)
+}
+
+/// Writes to the plugin's log, which `--verbose` shows.
+pub fn log(message: &str) {
+    host::log(types::LogLevel::Info, message);
+}
