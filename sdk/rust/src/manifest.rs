@@ -163,7 +163,7 @@ impl<const N: usize> Json<N> {
         let mut index = 0;
         while index < bytes.len() {
             match bytes[index] {
-                b' ' if is_doc && (index == 0 || bytes[index - 1] == b'\n') => self,
+                b' ' if is_doc && (index == 0 || bytes[index - 1] == b'\n') => self.raw(""),
                 byte @ (b'"' | b'\\') => self.byte(b'\\').byte(byte),
                 b'\n' => self.raw("\\n"),
                 byte @ ..0x20 => self.raw("\\u00").byte(HEX[byte as usize >> 4]).byte(HEX[byte as usize & 15]),
