@@ -1,0 +1,18 @@
+//! Runs a test suite in isolation and reports each test and each line it ran.
+
+mod advice;
+mod command;
+mod environment;
+mod error;
+mod process;
+mod python;
+mod runner;
+mod sandbox;
+mod scratch;
+mod settings;
+
+pub use advice::advice;
+pub use error::Error;
+pub use runner::{About, Runner};
+pub use sandbox::Protection;
+pub use settings::{Allow, Kind, Request, Settings};

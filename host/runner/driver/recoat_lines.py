@@ -1,0 +1,157 @@
+"""Records which of the project's lines run, in every thread."""
+
+import dis
+import sys
+import threading
+from sys import settrace
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List, Optional, Set, Tuple
+
+    from recoat_project import Project
+
+
+class Lines(object):
+    """Records nothing. The subclasses fill `seen`."""
+
+    def __init__(self, project):
+        # type: (Project) -> None
+        self.project = project
+        # By file name, with None for other people's files. A set is emptied but never replaced,
+        # because a thread that outlives its test still holds it.
+        self.seen = {}  # type: Dict[str, Optional[Set[int]]]
+        self.own = []  # type: List[Tuple[str, Set[int]]]
+
+    def arm(self):
+        # type: () -> None
+        """Start recording, or resume after a test turned it off."""
+
+    def forget(self):
+        # type: () -> None
+        """Watch again for the lines that were already seen."""
+
+    def take(self):
+        # type: () -> Dict[str, List[int]]
+        taken = {}  # type: Dict[str, List[int]]
+        for path, seen in self.own:
+            if seen:
+                taken.setdefault(path, []).extend([line for line in list(seen) if line and line > 0])
+                seen.clear()
+        if taken:
+            self.forget()
+        return taken
+
+    def meet(self, filename):
+        # type: (str) -> Optional[Set[int]]
+        if filename not in self.seen:
+            self.seen[filename] = None
+            path = self.project.relative(filename)
+            if path:
+                lines = set()  # type: Set[int]
+                self.seen[filename] = lines
+                self.own.append((path, lines))
+        return self.seen[filename]
+
+
+class Monitored(Lines):
+    """Python 3.12 onward, where a line costs nothing after its first run in a test."""
+
+    def __init__(self, project, monitoring, tool):
+        # type: (Project, Any, int) -> None
+        Lines.__init__(self, project)
+        self.monitoring, self.tool = monitoring, tool
+        monitoring.use_tool_id(tool, "recoat")
+        monitoring.register_callback(tool, monitoring.events.PY_START, self.on_start)
+        monitoring.register_callback(tool, monitoring.events.LINE, self.on_line)
+
+    def arm(self):
+        # type: () -> None
+        self.monitoring.set_events(self.tool, self.monitoring.events.PY_START)
+
+    def forget(self):
+        # type: () -> None
+        self.monitoring.restart_events()
+
+    def on_start(self, code, _offset):
+        # type: (Any, int) -> Any
+        if self.meet(code.co_filename) is not None:
+            self.monitoring.set_local_events(self.tool, code, self.monitoring.events.LINE)
+        return self.monitoring.DISABLE
+
+    def on_line(self, code, line):
+        # type: (Any, int) -> Any
+        seen = self.seen.get(code.co_filename)
+        if seen is not None:
+            seen.add(line)
+        return self.monitoring.DISABLE
+
+
+class Traced(Lines):
+    """Older versions. A function stops being traced once all its lines were seen in this test."""
+
+    def __init__(self, project):
+        # type: (Project) -> None
+        Lines.__init__(self, project)
+        # Keyed by identity, because equal code objects can come from different files. Each value holds
+        # its code object, so that the id is not reused.
+        self.tracers = tracers = {}  # type: Dict[int, Tuple[Any, Set[int], Any]]
+        self.numbers = {}  # type: Dict[int, Tuple[Any, Set[int]]]
+        files = self.seen
+
+        def on_call(frame, _event, _argument):
+            # type: (Any, str, Any) -> Any
+            code = frame.f_code
+            if files.get(code.co_filename, True) is None:
+                return None
+            entry = tracers.get(id(code)) or self.watch(code)
+            return entry[2] if entry and entry[1] else None
+
+        self.on_call = on_call
+
+    def arm(self):
+        # type: () -> None
+        threading.settrace(self.on_call)
+        settrace(self.on_call)
+
+    def forget(self):
+        # type: () -> None
+        self.tracers.clear()
+
+    def watch(self, code):
+        # type: (Any) -> Optional[Tuple[Any, Set[int], Any]]
+        seen = self.meet(code.co_filename)
+        if seen is None:
+            return None
+        if id(code) not in self.numbers:
+            numbers = {line for _, line in dis.findlinestarts(code) if line}
+            # The `def` line has instructions on some versions, but no event.
+            self.numbers[id(code)] = (code, numbers - {code.co_firstlineno} or numbers)
+        missing = set(self.numbers[id(code)][1])
+        add, discard = seen.add, missing.discard
+
+        def on_event(frame, event, _argument):
+            # type: (Any, str, Any) -> Any
+            if event == "line":
+                line = frame.f_lineno
+                add(line)
+                discard(line)
+                if not missing:
+                    del frame.f_trace
+                    return None
+            return on_event
+
+        entry = self.tracers[id(code)] = (code, missing, on_event)
+        return entry
+
+
+def recorder(project, wanted):
+    # type: (Project, bool) -> Lines
+    if not wanted:
+        return Lines(project)
+    monitoring = getattr(sys, "monitoring", None)
+    # The other ids are set aside for debuggers, coverage tools and profilers.
+    for tool in (4, 3):
+        if monitoring and monitoring.get_tool(tool) is None:
+            return Monitored(project, monitoring, tool)
+    return Traced(project)

@@ -1,0 +1,84 @@
+"""Runs a project's tests and reports them to Recoat. Every file here works on Python 2.7 and 3.6 onward.
+
+Usage: python recoat_main.py JOB_FILE RESULT_DESCRIPTOR
+"""
+
+import gc
+import io
+import json
+import os
+import sys
+
+MYPY = False
+if MYPY:
+    from typing import Any
+
+
+def native(value):
+    # type: (Any) -> Any
+    """Turn JSON's text into `str`, which on Python 2 is bytes."""
+    if isinstance(value, list):
+        return [native(item) for item in value]
+    if isinstance(value, dict):
+        return {native(key): native(item) for key, item in value.items()}
+    return value.encode("utf-8") if type(value).__name__ == "unicode" else value
+
+
+def main():
+    # type: () -> None
+    # Starting up makes many objects and frees none, so looking for cycles among them is wasted time.
+    gc.disable()
+    if sys.version_info < (3,):
+        # Python 2 puts bytecode beside the source, where Python 3 would find it too.
+        sys.dont_write_bytecode = True
+        os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
+    here = os.path.dirname(os.path.abspath(__file__))
+    sys.path.insert(0, here)
+    import recoat_failure
+    import recoat_project
+    import recoat_report
+    import recoat_selection
+
+    with io.open(sys.argv[1], encoding="utf-8") as file:
+        job = native(json.load(file))
+    project = recoat_project.Project(job)
+    report = recoat_report.Report(int(sys.argv[2]), project, job)
+
+    name = job["runner"]
+    if name != "unittest":
+        try:
+            import recoat_pytest
+
+            name, run = "pytest", recoat_pytest.run
+        except Exception as error:
+            reason = recoat_failure.message_of(error)
+            if name == "pytest":
+                report.leave("no_pytest", reason=reason)
+            if reason.replace("'", "") != "No module named pytest":
+                report.send("note", text="pytest is installed but cannot be used: " + reason)
+            name = "unittest"
+    if name == "unittest":
+        import recoat_unittest
+
+        run = recoat_unittest.run
+    getattr(gc, "freeze", lambda: None)()
+    gc.enable()
+
+    report.send("hello", runner=name, version=sys.version_info[:2])
+    sys.path[:] = [entry for entry in sys.path if entry != here]
+    sys.argv[:] = [name] + job["args"]
+    project.put_first()
+    try:
+        understood = run(job, report, recoat_selection.Selection(job["only"], job["settled"]))
+    except BaseException:
+        report.fail_suite(sys.exc_info())
+        understood = True
+    report.share(report.lines.take())
+    stray = project.imported_original()
+    if stray:
+        report.leave("imported_original", path=stray)
+    report.leave("done" if understood else "usage")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""Follows the test or module in progress, limits its time, and sends its result to Recoat."""
+
+import fcntl
+import os
+import sys
+
+# Bound now, because tests replace such functions with mocks.
+from json import dumps
+from os import _exit, getpid, write
+from signal import ITIMER_REAL, SIGALRM, setitimer, signal
+from timeit import default_timer
+
+from recoat_failure import describe, own_frames, plain, text
+from recoat_lines import recorder
+from recoat_project import module_files
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List, Optional
+
+    from recoat_project import Project
+
+WHOLE_SUITE = "."
+ALARM_REPEAT = 0.25
+LONGEST_ALARM = 1e8
+# Out of the way of tests that assume or close the low numbers.
+LOWEST_DESCRIPTOR = 200
+
+
+class Timeout(BaseException):
+    """Not an Exception, so that fewer handlers swallow it."""
+
+
+class Report(object):
+    def __init__(self, descriptor, project, job):
+        # type: (int, Project, Dict[str, Any]) -> None
+        self.descriptor = fcntl.fcntl(descriptor, fcntl.F_DUPFD, LOWEST_DESCRIPTOR)
+        fcntl.fcntl(self.descriptor, fcntl.F_SETFD, fcntl.FD_CLOEXEC)
+        os.close(descriptor)
+        self.pid = getpid()
+        self.project = project
+        self.lines = recorder(project, job["coverage"])
+        self.timeout = min(job["timeout"], LONGEST_ALARM)
+        self.has_broken_module = False
+        self.id = WHOLE_SUITE
+        self.collecting = True
+        self.started = default_timer()
+        self.failure = None  # type: Optional[Dict[str, Any]]
+        self.skipped = False
+
+    def send(self, event, **fields):
+        # type: (str, **Any) -> None
+        if getpid() != self.pid:
+            # A test forked and its child came back here. It must neither report nor run more tests.
+            _exit(1 if self.failure else 0)
+        data = (dumps({event: fields}) + "\n").encode("ascii")
+        while data:
+            data = data[write(self.descriptor, data) :]
+
+    def leave(self, event, **fields):
+        # type: (str, **Any) -> None
+        """Exit without waiting for threads or exit handlers."""
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except Exception:
+                continue
+        self.send(event, **fields)
+        _exit(0)
+
+    def share(self, lines):
+        # type: (Dict[str, List[int]]) -> None
+        if lines:
+            self.send("shared", lines=by_text(lines))
+
+    def begin(self, name, collecting=False):
+        # type: (str, bool) -> None
+        self.share(self.lines.take())
+        self.id, self.collecting, self.failure, self.skipped = name, collecting, None, False
+        self.send("begin", id=text(name), collecting=collecting)
+        self.started = default_timer()
+        signal(SIGALRM, self.on_alarm)
+        setitimer(ITIMER_REAL, self.timeout, ALARM_REPEAT)
+        self.lines.arm()
+
+    def fail(self, stage, info):
+        # type: (str, Any) -> None
+        """The first failure is the one that counts."""
+        self.failure = self.failure or describe(self.project, stage, info)
+
+    def end(self, wanted=True):
+        # type: (bool) -> None
+        setitimer(ITIMER_REAL, 0)
+        lines = self.lines.take()
+        if self.collecting:
+            if not (wanted and (self.failure or self.skipped)):
+                self.share(lines)
+                self.send("collected")
+                return
+            self.has_broken_module = self.has_broken_module or bool(self.failure)
+            # A module that was imported on the way will not run again for the tests that use it.
+            imported = {self.project.relative(name) for name in module_files()} if lines else set()
+            self.share({path: numbers for path, numbers in lines.items() if path in imported})
+        seconds = default_timer() - self.started
+        result = {"skipped": self.skipped, "failure": self.failure, "lines": by_text(lines)}
+        self.send("outcome", id=text(self.id), seconds=max(seconds, 0), **result)
+        self.failure = None
+
+    def fail_suite(self, info):
+        # type: (Any) -> None
+        """Report an exception that ended the runner itself."""
+        self.id, self.collecting, self.failure = WHOLE_SUITE, True, None
+        self.fail("import", info)
+        self.end()
+
+    def on_alarm(self, _number, frame):
+        # type: (int, Any) -> None
+        places = []  # type: List[Any]
+        while frame is not None:
+            places.append((frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name))
+            frame = frame.f_back
+        frames = own_frames(self.project, places[::-1])
+        message = "still running after %gs" % self.timeout
+        stage = "import" if self.collecting else "call"
+        self.failure = self.failure or plain(stage, "Timeout", message, frames)
+        # Raising in the runner's own code would end the run. If the hang is there, the watchdog ends it.
+        if frames or any(place[0].startswith("<doctest") for place in places):
+            raise Timeout(message)
+
+
+def by_text(lines):
+    # type: (Dict[str, List[int]]) -> Dict[str, List[int]]
+    return {text(path): numbers for path, numbers in lines.items()}

@@ -1,0 +1,111 @@
+//! Names the flag that helps when failures look like the sandbox's or the interpreter's doing.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use recoat_model::{Failure, SuiteOutcome};
+
+const MOST_ADVICE: usize = 6;
+const CONNECTION: &[&str] = &[
+    "connection refused",
+    "connectionrefused",
+    "econnrefused",
+    "connect call failed",
+    "could not connect",
+    "can't connect",
+    "connection to server",
+    "connection failed",
+];
+const NETWORK: &[&str] =
+    &["network is unreachable", "name resolution", "name or service not known", "eai_again"];
+const UNREADABLE: &[&str] = &["no such file", "permission denied", "enoent", "eacces"];
+const KEY_EXTENSIONS: &[&str] = &["pem", "key", "p12", "pfx"];
+/// No installation brings these back, and porting the import is Recoat's own job.
+const REMOVED_MODULES: &str = "BaseHTTPServer CGIHTTPServer ConfigParser Cookie DocXMLRPCServer HTMLParser Queue \
+    SimpleHTTPServer SimpleXMLRPCServer SocketServer StringIO Tkinter UserDict UserList UserString __builtin__ \
+    anydbm asynchat asyncore cPickle cStringIO cgi commands compiler cookielib copy_reg distutils dummy_thread \
+    exceptions htmlentitydefs htmllib httplib imp md5 mimetools new popen2 repr rfc822 robotparser sets sgmllib \
+    sha thread urllib2 urlparse xmlrpclib";
+
+/// Sentences for the user, those that concern the most tests first.
+pub fn advice(outcome: &SuiteOutcome) -> Vec<String> {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for test in outcome.tests.values() {
+        let Some(failure) = &test.failure else { continue };
+        // A command's exit code says nothing, so its output stands in for the message.
+        let output = if test.path.is_none() { outcome.output.as_str() } else { "" };
+        let chain = || std::iter::once(failure).chain(&failure.causes);
+        let text = chain().map(|one| format!("{}: {}\n", one.kind, one.message)).collect::<String>() + output;
+        if let Some(remedy) = remedy(failure, &text, outcome) {
+            *counts.entry(remedy).or_default() += 1;
+        }
+    }
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let sentence =
+        |(remedy, count)| format!("{count} {} {remedy}", if count == 1 { "test" } else { "tests" });
+    counts.into_iter().take(MOST_ADVICE).map(sentence).collect()
+}
+
+fn remedy(failure: &Failure, text: &str, outcome: &SuiteOutcome) -> Option<String> {
+    let lower = text.to_lowercase();
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
+    let is_socket =
+        |path: &&str| path.contains(".s.PGSQL") || path.ends_with(".sock") || path.ends_with(".socket");
+    if failure.kind == Failure::TIMEOUT {
+        Some("ran out of time. If that is slowness and not a hang, raise --test-timeout.".into())
+    } else if let Some(path) =
+        quoted(text).find(is_socket).filter(|_| mentions(CONNECTION) || mentions(UNREADABLE))
+    {
+        Some(format!("could not reach a socket outside the sandbox. Open it with --test-allow unix:{path}."))
+    } else if mentions(CONNECTION) {
+        let port = port(&lower).map_or("PORT".into(), |port| port.to_string());
+        Some(format!("could not connect. Open a service on this machine with --test-allow tcp:{port}."))
+    } else if mentions(NETWORK) {
+        Some(
+            "tried to use the network. Only local services can be opened, with --test-allow tcp:PORT.".into(),
+        )
+    } else if let Some(module) = missing_module(text, failure, outcome) {
+        Some(format!(
+            "could not import {module}. If it is a dependency, name an interpreter that has it with --python."
+        ))
+    } else if mentions(UNREADABLE) {
+        let path = quoted(text).find(|path| is_withheld(Path::new(path)))?;
+        Some(format!(
+            "could not read {path}, which tests are not given. Open it with --test-allow read:{path}."
+        ))
+    } else {
+        None
+    }
+}
+
+fn quoted(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split(['\'', '"']).skip(1).step_by(2))
+}
+
+/// Finds the port in `port 5432`, `port=80`, `localhost:6379` or `('127.0.0.1', 8000)`.
+fn port(text: &str) -> Option<u16> {
+    let markers = [" port ", "port=", "localhost:", "127.0.0.1:", "::1:", "localhost', ", "127.0.0.1', "];
+    markers
+        .iter()
+        .flat_map(|marker| text.split(marker).skip(1))
+        .find_map(|rest| rest.split(|character: char| !character.is_ascii_digit()).next()?.parse().ok())
+}
+
+/// A file that the tests missed is the sandbox's doing if it exists out here, or is named like a secret.
+fn is_withheld(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    (path.is_absolute() && path.exists())
+        || name.starts_with(".env")
+        || name.contains("credentials")
+        || path.extension().is_some_and(|extension| KEY_EXTENSIONS.iter().any(|key| extension == *key))
+}
+
+fn missing_module<'a>(text: &'a str, failure: &Failure, outcome: &SuiteOutcome) -> Option<&'a str> {
+    let name = text.split_once("No module named ")?.1.split_whitespace().next()?.trim_matches(['\'', ';']);
+    // An implicit relative import names one of the project's own modules.
+    let known = failure.frames.iter().map(|frame| &frame.path).chain(outcome.shared_lines.keys());
+    let is_own = known.flat_map(|path| path.split('/')).any(|part| part.trim_end_matches(".py") == name);
+    let is_removed = REMOVED_MODULES.split_whitespace().any(|removed| removed == name);
+    (!is_own && !is_removed && !name.contains('.')).then_some(name)
+}

@@ -1,0 +1,116 @@
+//! A suite that is any command: its exit code, and the reports it writes.
+
+mod junit;
+mod lcov;
+mod reports;
+mod traceback;
+
+use std::ffi::OsString;
+use std::path::{Component, Path};
+use std::time::Instant;
+
+use recoat_model::{Coverage, Failure, Stage, Status, SuiteOutcome, TestId, TestOutcome};
+
+use self::reports::Reports;
+use crate::process::{Process, describe_exit};
+use crate::runner::Context;
+use crate::{Error, Request};
+
+const MESSAGE_CHARACTERS: usize = 2000;
+
+pub struct CommandSuite {
+    argv: Vec<OsString>,
+    /// Also the id of the exit code's entry.
+    pub name: String,
+}
+
+impl CommandSuite {
+    pub fn new(command: &[String], args: &[String]) -> Result<CommandSuite, Error> {
+        if command.is_empty() {
+            return Err(Error::BadCommand { line: String::new(), reason: "it is empty" });
+        }
+        let words = [command, args].concat();
+        let quoted = |word: &String| {
+            let has_space = word.contains(char::is_whitespace);
+            shlex::try_quote(word).ok().filter(|_| has_space).map_or_else(|| word.clone(), Into::into)
+        };
+        let name = words.iter().map(quoted).collect::<Vec<_>>().join(" ");
+        Ok(CommandSuite { argv: words.into_iter().map(Into::into).collect(), name })
+    }
+
+    pub fn run(
+        &self,
+        context: &Context,
+        request: &Request,
+        on_test: &mut dyn FnMut(&TestId, &TestOutcome),
+    ) -> Result<SuiteOutcome, Error> {
+        let settings = &context.settings;
+        let junit = Reports::before_run(&settings.copy, settings.junit.as_deref(), &["xml"]);
+        let lcov = Reports::before_run(&settings.copy, settings.lcov.as_deref(), &["info", "lcov"]);
+        let mut outcome = SuiteOutcome { starts: 1, ..SuiteOutcome::default() };
+        let mut process = Process::start(context, &self.argv, false)?;
+        let started = Instant::now();
+        let exit = loop {
+            let exit = process.poll()?.exit;
+            if exit.is_some() || started.elapsed() > request.test_timeout {
+                break exit;
+            } else if (request.stop)() {
+                return Ok(SuiteOutcome { output: process.finish(), ..outcome });
+            }
+        };
+        let seconds = started.elapsed().as_secs_f64();
+        outcome.output = process.finish();
+        outcome.complete = true;
+
+        let files = ProjectFiles { seen_at: context.sandbox.project(), copy: &settings.copy };
+        junit.written().for_each(|xml| junit::read(&xml, &files, &mut outcome.tests));
+        lcov.written().for_each(|text| lcov::read(&text, &files, &mut outcome.shared_lines));
+        outcome.has_coverage = !outcome.shared_lines.is_empty();
+
+        let failure = match exit {
+            Some(0) => None,
+            Some(code) => Some(traceback::read(&outcome.output, &files).unwrap_or_else(|| {
+                let kind = if code > 128 { Failure::CRASH } else { "Exit" };
+                plain_failure(kind, &format!("the command {}", describe_exit(code)))
+            })),
+            None => {
+                let message = format!("still running after {:?}, and killed", request.test_timeout);
+                Some(plain_failure(Failure::TIMEOUT, &message))
+            }
+        };
+        // A failing test already accounts for a failing exit code.
+        let is_explained =
+            matches!(exit, Some(1..=128)) && outcome.with_status(Status::Failed).next().is_some();
+        if !is_explained {
+            let status = if failure.is_some() { Status::Failed } else { Status::Passed };
+            let entry = TestOutcome { status, path: None, failure, lines: Coverage::new(), seconds };
+            outcome.tests.insert(self.name.clone(), entry);
+        }
+        outcome.tests.iter().for_each(|(id, test)| on_test(id, test));
+        Ok(outcome)
+    }
+}
+
+fn plain_failure(kind: &str, message: &str) -> Failure {
+    let message = message.chars().take(MESSAGE_CHARACTERS).collect();
+    Failure { stage: Stage::Call, kind: kind.to_owned(), message, frames: Vec::new(), causes: Vec::new() }
+}
+
+/// Tells the project's own files from the other paths in a report.
+struct ProjectFiles<'a> {
+    seen_at: &'a Path,
+    copy: &'a Path,
+}
+
+impl ProjectFiles<'_> {
+    fn relative(&self, path: &str) -> Option<String> {
+        let path = Path::new(path);
+        let inside = path.strip_prefix(self.seen_at).or(path.strip_prefix(self.copy)).unwrap_or(path);
+        let parts = inside.components().filter(|part| *part != Component::CurDir).map(|part| match part {
+            Component::Normal(name) => name.to_str(),
+            _ => None,
+        });
+        let relative = parts.collect::<Option<Vec<_>>>()?.join("/");
+        self.copy.join(&relative).is_file().then_some(relative)
+    }
+}

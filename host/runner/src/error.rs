@@ -1,0 +1,51 @@
+//! The reasons a suite cannot be run at all. A failing test is never one of them.
+
+use std::io;
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read the test command `{line}`: {reason}; correct --test-cmd")]
+    BadCommand { line: String, reason: &'static str },
+    #[error(
+        "the test command runs without a shell, so `{operator}` means nothing; use --test-cmd \"sh -c '...'\""
+    )]
+    ShellOperator { operator: char },
+    #[error("`{0}` is not a value for --test-allow, which takes tcp:PORT, unix:PATH or read:PATH")]
+    BadAllow(String),
+    #[error("cannot open {} to the tests: {source}; correct --test-allow", path.display())]
+    AllowedPath { path: PathBuf, source: io::Error },
+    #[error("found no Python interpreter for `{wanted}`; name one with --python, or use --test-cmd")]
+    NoInterpreter { wanted: String },
+    #[error(
+        "{} did not start in the sandbox; name the interpreter itself, not a wrapper, with --python\n{output}",
+        interpreter.display()
+    )]
+    Interpreter { interpreter: PathBuf, output: String },
+    #[error(
+        "{} cannot import pytest ({reason}); install it there, name another interpreter with --python, \
+         or use --runner unittest",
+        interpreter.display()
+    )]
+    NoPytest { interpreter: PathBuf, reason: String },
+    #[error("{runner} refused to run; check its configuration and the arguments after `--`\n{output}")]
+    Usage { runner: String, output: String },
+    #[error(
+        "the tests imported {path} from the project itself instead of its scratch copy, so they prove \
+         nothing; name an interpreter that does not have the project installed with --python"
+    )]
+    ImportedOriginal { path: String },
+    #[error(
+        "cannot start `{program}`: {source}; check --test-cmd or --python, and open a program outside the \
+         project and PATH with --test-allow read:PATH"
+    )]
+    Start { program: String, source: io::Error },
+    #[error("cannot {action}: {source}")]
+    Io { action: &'static str, source: io::Error },
+}
+
+impl Error {
+    pub(crate) fn io(action: &'static str) -> impl Fn(io::Error) -> Error {
+        move |source| Error::Io { action, source }
+    }
+}

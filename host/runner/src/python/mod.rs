@@ -1,0 +1,10 @@
+//! pytest and unittest suites, and the interpreters that run them.
+
+mod find;
+mod installation;
+mod protocol;
+mod suite;
+
+pub use find::find_interpreter;
+pub use installation::Installation;
+pub use suite::PythonSuite;

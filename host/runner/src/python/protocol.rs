@@ -1,0 +1,120 @@
+//! What the host and the Python driver say to each other.
+
+use std::path::{Path, PathBuf};
+
+use recoat_model::{Coverage, Failure, Frame, Stage, Status, TestId, TestOutcome};
+use serde::{Deserialize, Serialize};
+
+/// The id of a failure that belongs to no test or module. As a selection it means every test.
+pub const WHOLE_SUITE: &str = ".";
+
+/// The file that the driver starts from.
+#[derive(Serialize)]
+pub struct Job<'a> {
+    pub runner: &'a str,
+    pub root: &'a Path,
+    pub original: &'a Path,
+    /// Folders under the root that hold other people's code.
+    pub dependencies: Vec<&'a Path>,
+    pub import_first: &'a [PathBuf],
+    pub cache: &'a Path,
+    pub temp: &'a Path,
+    pub args: &'a [String],
+    pub only: Option<&'a [TestId]>,
+    /// What earlier starts of this run have settled.
+    pub settled: Vec<&'a TestId>,
+    pub coverage: bool,
+    pub timeout: f64,
+}
+
+/// One line on the result channel.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Hello {
+        runner: String,
+        version: (u32, u32),
+    },
+    /// A test or a module's collection starts. A crash or a hang from here on is its fault.
+    Begin {
+        id: TestId,
+        collecting: bool,
+    },
+    /// A module was collected without a failure.
+    Collected {},
+    Outcome(Box<Entry>),
+    Shared {
+        lines: Coverage,
+    },
+    Note {
+        text: String,
+    },
+    /// Every test has run, and only the runner's own shutdown is left.
+    Finished {},
+    Done {},
+    NoPytest {
+        reason: String,
+    },
+    Usage {},
+    ImportedOriginal {
+        path: String,
+    },
+}
+
+#[derive(Deserialize)]
+pub struct Entry {
+    id: TestId,
+    skipped: bool,
+    failure: Option<Raised>,
+    lines: Coverage,
+    seconds: f64,
+}
+
+#[derive(Deserialize)]
+struct Raised {
+    #[serde(with = "StageName")]
+    stage: Stage,
+    kind: String,
+    message: String,
+    frames: Vec<(String, u32, String)>,
+    causes: Vec<Raised>,
+}
+
+#[derive(Deserialize)]
+#[serde(remote = "Stage", rename_all = "snake_case")]
+enum StageName {
+    Compile,
+    Import,
+    Setup,
+    Call,
+    Teardown,
+}
+
+impl Entry {
+    pub fn into_outcome(self) -> (TestId, TestOutcome) {
+        let status = match (&self.failure, self.skipped) {
+            (Some(_), _) => Status::Failed,
+            (None, true) => Status::Skipped,
+            (None, false) => Status::Passed,
+        };
+        let (path, failure) = (path_of(&self.id), self.failure.map(Failure::from));
+        (self.id, TestOutcome { status, path, failure, lines: self.lines, seconds: self.seconds })
+    }
+}
+
+impl From<Raised> for Failure {
+    fn from(raised: Raised) -> Failure {
+        let frames = raised.frames.into_iter().map(|(path, line, function)| Frame { path, line, function });
+        Failure {
+            stage: raised.stage,
+            kind: raised.kind,
+            message: raised.message,
+            frames: frames.collect(),
+            causes: raised.causes.into_iter().map(Failure::from).collect(),
+        }
+    }
+}
+
+pub fn path_of(id: &str) -> Option<String> {
+    id.split("::").next().filter(|path| !path.is_empty() && *path != WHOLE_SUITE).map(str::to_owned)
+}

@@ -1,0 +1,254 @@
+//! Runs the driver, watches it, and starts it again after a test hangs or crashes it.
+
+use std::collections::btree_map::Entry;
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use recoat_model::{Coverage, Failure, Stage, Status, SuiteOutcome, TestId, TestOutcome};
+
+use super::protocol::{Event, Job, WHOLE_SUITE, path_of};
+use crate::process::{Process, describe_exit};
+use crate::runner::Context;
+use crate::scratch::Scratch;
+use crate::{Error, Kind, Request};
+
+macro_rules! driver_files {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../driver/", $name)))),*] };
+}
+
+const DRIVER: [(&str, &str); 8] = driver_files![
+    "recoat_main.py",
+    "recoat_failure.py",
+    "recoat_lines.py",
+    "recoat_project.py",
+    "recoat_pytest.py",
+    "recoat_report.py",
+    "recoat_selection.py",
+    "recoat_unittest.py"
+];
+const MOST_STARTS: u32 = 25;
+/// The time that the driver's own alarm gets to end a test before the watchdog does.
+const ALARM_GRACE: Duration = Duration::from_secs(3);
+/// The least time for the work between tests, so that a short limit does not catch a slow start.
+const IDLE_LIMIT: Duration = Duration::from_secs(60);
+const SHUTDOWN_LIMIT: Duration = Duration::from_secs(5);
+
+pub struct PythonSuite {
+    interpreter: PathBuf,
+    import_first: Vec<PathBuf>,
+    pub name: String,
+    pub version: Option<(u32, u32)>,
+    pub notes: Vec<String>,
+}
+
+/// What the driver is doing, and so what its silence or its death means.
+enum Phase {
+    Starting,
+    Between,
+    Running(TestId, Stage),
+    Finished,
+}
+
+enum End {
+    Done,
+    Stopped,
+    Refused,
+    /// The kind and the message of the failure.
+    Died(&'static str, String),
+}
+
+struct Run<'a> {
+    request: &'a Request<'a>,
+    on_test: &'a mut dyn FnMut(&TestId, &TestOutcome),
+    outcome: SuiteOutcome,
+    phase: Phase,
+    since: Instant,
+}
+
+impl PythonSuite {
+    pub fn new(interpreter: PathBuf, import_first: Vec<PathBuf>, scratch: &Scratch) -> Result<Self, Error> {
+        for (name, text) in DRIVER {
+            fs::write(scratch.cache.join(name), text).map_err(Error::io("write the test driver"))?;
+        }
+        Ok(PythonSuite { interpreter, import_first, name: "auto".into(), version: None, notes: Vec::new() })
+    }
+
+    pub fn run(
+        &mut self,
+        context: &Context,
+        request: &Request,
+        on_test: &mut dyn FnMut(&TestId, &TestOutcome),
+    ) -> Result<SuiteOutcome, Error> {
+        let outcome = SuiteOutcome { has_coverage: request.coverage, ..SuiteOutcome::default() };
+        if request.only.is_some_and(<[_]>::is_empty) {
+            return Ok(SuiteOutcome { complete: true, ..outcome });
+        }
+        let mut run = Run { request, on_test, outcome, phase: Phase::Starting, since: Instant::now() };
+        while !run.outcome.complete {
+            if run.outcome.starts == MOST_STARTS {
+                self.note(format!(
+                    "A run was given up after {MOST_STARTS} tests crashed or hung the runner."
+                ));
+                break;
+            }
+            let mut process = self.start(context, &run)?;
+            run.outcome.starts += 1;
+            run.enter(Phase::Starting);
+            let end = self.watch(&mut process, &mut run)?;
+            run.outcome.output = process.finish();
+            match (end, std::mem::replace(&mut run.phase, Phase::Between)) {
+                (End::Stopped, _) => break,
+                (End::Done, _) | (End::Died(..), Phase::Finished) => run.outcome.complete = true,
+                (End::Refused, _) => {
+                    return Err(Error::Usage { runner: self.name.clone(), output: run.last_output() });
+                }
+                (End::Died(..), Phase::Starting) => {
+                    let interpreter = self.interpreter.clone();
+                    return Err(Error::Interpreter { interpreter, output: run.last_output() });
+                }
+                (End::Died(kind, message), Phase::Between) => {
+                    run.blame(WHOLE_SUITE.into(), Stage::Import, kind, message);
+                }
+                (End::Died(kind, message), Phase::Running(id, stage)) => run.blame(id, stage, kind, message),
+            }
+        }
+        Ok(run.outcome)
+    }
+
+    fn start(&self, context: &Context, run: &Run) -> Result<Process, Error> {
+        let Context { settings, scratch, sandbox, .. } = context;
+        let job = Job {
+            runner: match settings.kind {
+                Kind::Pytest => "pytest",
+                Kind::Unittest => "unittest",
+                Kind::Auto | Kind::Command(_) => "auto",
+            },
+            root: sandbox.project(),
+            original: &settings.original,
+            dependencies: sandbox.access.dependencies().collect(),
+            import_first: &self.import_first,
+            cache: &scratch.cache,
+            temp: &scratch.temp,
+            args: &settings.args,
+            only: run.request.only,
+            settled: run.outcome.tests.keys().collect(),
+            coverage: run.request.coverage,
+            timeout: run.request.test_timeout.as_secs_f64(),
+        };
+        let file = scratch.input.join("job.json");
+        let written = serde_json::to_vec(&job).map_err(Into::into).and_then(|json| fs::write(&file, json));
+        written.map_err(Error::io("write the test driver's job"))?;
+        let argv = [self.interpreter.clone(), scratch.cache.join(DRIVER[0].0), file];
+        Process::start(context, &argv.map(Into::into), true)
+    }
+
+    fn watch(&mut self, process: &mut Process, run: &mut Run) -> Result<End, Error> {
+        let timeout = run.request.test_timeout;
+        loop {
+            let progress = process.poll()?;
+            for event in progress.lines.iter().filter_map(|line| serde_json::from_slice(line).ok()) {
+                if let Some(end) = self.handle(event, run)? {
+                    return Ok(end);
+                }
+            }
+            let limit = match run.phase {
+                Phase::Starting | Phase::Between => timeout.max(IDLE_LIMIT),
+                Phase::Running(..) => timeout.saturating_add(ALARM_GRACE),
+                Phase::Finished => SHUTDOWN_LIMIT,
+            };
+            if let Some(code) = progress.exit {
+                return Ok(End::Died(Failure::CRASH, format!("the interpreter {}", describe_exit(code))));
+            } else if (run.request.stop)() {
+                return Ok(End::Stopped);
+            } else if run.since.elapsed() > limit {
+                return Ok(End::Died(
+                    Failure::TIMEOUT,
+                    format!("still running after {timeout:?}, and killed"),
+                ));
+            }
+        }
+    }
+
+    fn handle(&mut self, event: Event, run: &mut Run) -> Result<Option<End>, Error> {
+        match event {
+            Event::Hello { runner, version } => {
+                (self.name, self.version) = (runner, Some(version));
+                run.enter(Phase::Between);
+            }
+            Event::Begin { id, collecting } => {
+                run.enter(Phase::Running(id, if collecting { Stage::Import } else { Stage::Call }));
+            }
+            Event::Collected {} => run.enter(Phase::Between),
+            Event::Outcome(entry) => {
+                let (id, test) = entry.into_outcome();
+                run.record(id, test);
+                run.enter(Phase::Between);
+            }
+            Event::Shared { lines } => merge(&mut run.outcome.shared_lines, lines),
+            Event::Note { text } => self.note(text),
+            Event::Finished {} => run.enter(Phase::Finished),
+            Event::Done {} => return Ok(Some(End::Done)),
+            Event::Usage {} => return Ok(Some(End::Refused)),
+            Event::NoPytest { reason } => {
+                return Err(Error::NoPytest { interpreter: self.interpreter.clone(), reason });
+            }
+            Event::ImportedOriginal { path } => return Err(Error::ImportedOriginal { path }),
+        }
+        Ok(None)
+    }
+
+    fn note(&mut self, text: String) {
+        if !self.notes.contains(&text) {
+            self.notes.push(text);
+        }
+    }
+}
+
+impl Run<'_> {
+    fn enter(&mut self, phase: Phase) {
+        (self.phase, self.since) = (phase, Instant::now());
+    }
+
+    /// Two tests can share an id. The id then passes only if both do.
+    fn record(&mut self, id: TestId, mut test: TestOutcome) {
+        match self.outcome.tests.entry(id) {
+            Entry::Vacant(entry) => {
+                (self.on_test)(entry.key(), &test);
+                entry.insert(test);
+            }
+            Entry::Occupied(mut entry) => {
+                let kept = entry.get_mut();
+                if test.status == Status::Failed && kept.status != Status::Failed {
+                    std::mem::swap(kept, &mut test);
+                }
+                merge(&mut kept.lines, test.lines);
+            }
+        }
+    }
+
+    fn blame(&mut self, id: TestId, stage: Stage, kind: &str, message: String) {
+        // Another start would only die in the same place.
+        self.outcome.complete = id == WHOLE_SUITE || self.outcome.tests.contains_key(&id);
+        let failure = Failure { stage, kind: kind.into(), message, frames: Vec::new(), causes: Vec::new() };
+        let test = TestOutcome {
+            status: Status::Failed,
+            path: path_of(&id),
+            failure: Some(failure),
+            lines: Coverage::new(),
+            seconds: self.since.elapsed().as_secs_f64(),
+        };
+        self.record(id, test);
+    }
+
+    fn last_output(&self) -> String {
+        let lines: Vec<_> = self.outcome.output.trim().lines().collect();
+        lines[lines.len().saturating_sub(20)..].join("\n")
+    }
+}
+
+fn merge(into: &mut Coverage, lines: Coverage) {
+    for (path, numbers) in lines {
+        into.entry(path).or_default().extend(numbers);
+    }
+}

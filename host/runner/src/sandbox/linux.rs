@@ -1,0 +1,138 @@
+//! The Linux sandbox: finds out which protections the system allows, and starts programs under them.
+
+use std::io::{self, PipeWriter};
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::net::UnixDatagram;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+
+use super::landlock::{self, Rules};
+use super::limits::Limits;
+use super::mounts::Mounts;
+use super::supervisor::{Confinement, Namespaces};
+use super::{Access, Protection, c_path, forward};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Isolation {
+    UserNamespace,
+    /// The other namespaces alone, which root can make where user namespaces are off.
+    Privileged,
+    None,
+}
+
+pub struct Sandbox {
+    pub access: Access,
+    stage: PathBuf,
+    isolation: Isolation,
+    landlock: Option<u32>,
+    /// Why there are no namespaces.
+    refusal: Option<io::Error>,
+}
+
+impl Sandbox {
+    /// Settles the protections once, so that nothing a test does can weaken a later run.
+    pub fn new(access: Access, stage: PathBuf, namespaces: bool) -> Sandbox {
+        let landlock = landlock::version();
+        let mut sandbox = Sandbox { access, stage, isolation: Isolation::None, landlock, refusal: None };
+        for isolation in [Isolation::UserNamespace, Isolation::Privileged].into_iter().filter(|_| namespaces)
+        {
+            sandbox.isolation = isolation;
+            match sandbox.start(Command::new("rehearsal"), None, true) {
+                Ok(_) => return Sandbox { refusal: None, ..sandbox },
+                Err(error) => _ = sandbox.refusal.get_or_insert(error),
+            }
+        }
+        sandbox.access.link_dependencies();
+        Sandbox { isolation: Isolation::None, ..sandbox }
+    }
+
+    /// The path at which the tests see the copy.
+    pub fn project(&self) -> &Path {
+        if self.has_namespaces() { &self.access.original } else { &self.access.copy }
+    }
+
+    pub fn protections(&self) -> Vec<Protection> {
+        super::protections(self.has_namespaces(), self.landlock.is_some())
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        if self.has_namespaces() {
+            return Vec::new();
+        }
+        let reason = self.refusal.as_ref().map(|error| format!(" ({error})")).unwrap_or_default();
+        let reach = if self.landlock.is_some() { "local sockets" } else { "your files" };
+        vec![format!("Namespaces are not available{reason}, so the tests can reach the network and {reach}.")]
+    }
+
+    pub fn spawn(&self, command: Command, kept: Option<RawFd>) -> io::Result<Tree> {
+        self.start(command, kept, false)
+    }
+
+    fn has_namespaces(&self) -> bool {
+        self.isolation != Isolation::None
+    }
+
+    fn start(&self, mut command: Command, kept: Option<RawFd>, rehearsal: bool) -> io::Result<Tree> {
+        let (courier, courier_end) = UnixDatagram::pair()?;
+        let namespaces =
+            self.has_namespaces().then(|| self.namespaces(courier_end.as_raw_fd())).transpose()?;
+        let ports = namespaces.as_ref().map_or(0, |namespaces| namespaces.ports.len());
+        let rules = |version| Rules::plan(version, &self.access, self.has_namespaces());
+        let confinement = Confinement {
+            recoat: std::process::id() as libc::pid_t,
+            namespaces,
+            landlock: self.landlock.map(rules).transpose()?,
+            limits: Limits::for_this_machine(),
+            folder: c_path(self.project())?,
+            kept,
+            rehearsal,
+        };
+        // SAFETY: `enter` neither allocates nor locks.
+        unsafe { command.pre_exec(move || confinement.enter()) };
+        let mut tree = Tree { supervisor: command.spawn()?, forwarders: Vec::new() };
+        for _ in 0..ports {
+            tree.forwarders.push(forward::serve(&courier)?);
+        }
+        Ok(tree)
+    }
+
+    fn namespaces(&self, courier: RawFd) -> io::Result<Namespaces> {
+        // SAFETY: these calls take no arguments.
+        let (user, group) = unsafe { (libc::geteuid(), libc::getegid()) };
+        let maps = (format!("{user} {user} 1"), format!("{group} {group} 1"));
+        Ok(Namespaces {
+            maps: (self.isolation == Isolation::UserNamespace).then_some(maps),
+            mounts: Mounts::plan(&self.access, &self.stage)?,
+            ports: self.access.ports.iter().copied().collect(),
+            courier,
+        })
+    }
+}
+
+/// A running program and all its descendants, which die when this is dropped.
+pub struct Tree {
+    supervisor: Child,
+    forwarders: Vec<PipeWriter>,
+}
+
+impl Tree {
+    pub fn status(&mut self) -> io::Result<Option<ExitStatus>> {
+        self.supervisor.try_wait()
+    }
+
+    /// Returns once every process is gone.
+    pub fn kill(&mut self) {
+        if let Ok(None) = self.status() {
+            // SAFETY: kill takes no pointers, and the id of an unreaped child cannot be reused.
+            unsafe { libc::kill(self.supervisor.id() as libc::pid_t, libc::SIGTERM) };
+            _ = self.supervisor.wait();
+        }
+    }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}

@@ -1,0 +1,105 @@
+//! What a caller says about a suite, and about one run of it.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use recoat_model::TestId;
+
+use crate::Error;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// pytest if the interpreter has it, otherwise unittest.
+    Auto,
+    Pytest,
+    Unittest,
+    /// A program and its arguments.
+    Command(Vec<String>),
+}
+
+impl Kind {
+    /// Splits a command line as a shell would, but refuses what only a shell could carry out.
+    pub fn command(line: &str) -> Result<Kind, Error> {
+        let bad = |reason| Error::BadCommand { line: line.to_owned(), reason };
+        let words = shlex::split(line).ok_or_else(|| bad("a quote or an escape is not closed"))?;
+        if let Some(operator) = unquoted_operator(line) {
+            return Err(Error::ShellOperator { operator });
+        }
+        match words.first() {
+            None => Err(bad("it is empty")),
+            Some(first) if first.contains('=') && !first.starts_with(['.', '/']) => {
+                Err(bad("it starts with a variable, which belongs in --test-env"))
+            }
+            Some(_) => Ok(Kind::Command(words)),
+        }
+    }
+}
+
+fn unquoted_operator(line: &str) -> Option<char> {
+    let mut quote = None;
+    let mut characters = line.chars();
+    while let Some(character) = characters.next() {
+        match (quote, character) {
+            (None | Some('"'), '\\') => _ = characters.next(),
+            (None, '\'' | '"') => quote = Some(character),
+            (None, '&' | '|' | ';' | '<' | '>' | '`') => return Some(character),
+            (Some(open), _) if open == character => quote = None,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// One opening in the sandbox. A relative path starts at the project's root.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Allow {
+    /// A port on the host's loopback.
+    Tcp(u16),
+    Unix(PathBuf),
+    Read(PathBuf),
+}
+
+impl FromStr for Allow {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Allow, Error> {
+        let allow = match text.split_once(':') {
+            Some((_, "")) | None => None,
+            Some(("tcp", port)) => port.parse().ok().filter(|&port| port != 0).map(Allow::Tcp),
+            Some(("unix", path)) => Some(Allow::Unix(path.into())),
+            Some(("read", path)) => Some(Allow::Read(path.into())),
+            Some(_) => None,
+        };
+        allow.ok_or_else(|| Error::BadAllow(text.to_owned()))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub kind: Kind,
+    /// `None` finds the project's interpreter. A bare name is looked up on `PATH`.
+    pub python: Option<PathBuf>,
+    /// The root of the user's project.
+    pub original: PathBuf,
+    /// The scratch copy, in which the tests run. They see it at the original's path where possible.
+    pub copy: PathBuf,
+    /// Further arguments for the runner.
+    pub args: Vec<String>,
+    pub env: Vec<(String, String)>,
+    pub allow: Vec<Allow>,
+    /// Where in the copy a command writes JUnit XML. `None` looks among the files it wrote.
+    pub junit: Option<String>,
+    /// The same for LCOV.
+    pub lcov: Option<String>,
+}
+
+pub struct Request<'a> {
+    /// Ids of tests, or of broken modules, each of which selects all its tests.
+    pub only: Option<&'a [TestId]>,
+    pub coverage: bool,
+    /// The limit for one test or one module's collection, or for the whole of a command.
+    pub test_timeout: Duration,
+    /// Polled during the run. Once it is true the tests are killed and the outcome is incomplete.
+    pub stop: &'a dyn Fn() -> bool,
+}
