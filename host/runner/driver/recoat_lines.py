@@ -27,6 +27,10 @@ class Lines(object):
         # type: () -> None
         """Start recording, or resume after a test turned it off."""
 
+    def pause(self):
+        # type: () -> None
+        """Spare the runner's own work the cost of recording, until the next `arm`."""
+
     def forget(self):
         # type: () -> None
         """Watch again for the lines that were already seen."""
@@ -113,6 +117,10 @@ class Traced(Lines):
         # type: () -> None
         threading.settrace(self.on_call)
         settrace(self.on_call)
+
+    def pause(self):
+        # type: () -> None
+        settrace(None)
 
     def forget(self):
         # type: () -> None

@@ -56,7 +56,7 @@ def run(job, report, selection):
     # type: (Dict[str, Any], Report, Selection) -> bool
     """Return whether pytest accepted its arguments."""
     plugin = Plugin(report, selection)
-    survive_exits()
+    wrap_calls(report)
     cache_rewritten_plugins(job["cache"], report)
     if sys.version_info < (3,):
         remember_import_errors(plugin)
@@ -66,12 +66,22 @@ def run(job, report, selection):
     return code != USAGE_ERROR or report.has_broken_module
 
 
-def survive_exits():
-    # type: () -> None
-    """Make KeyboardInterrupt, SystemExit and pytest.exit fail one test instead of ending the run."""
+def wrap_calls(report):
+    # type: (Report) -> None
+    """Take over the function through which pytest runs each collection, setup, call and teardown."""
     info = runner.CallInfo  # type: Any
     from_call = info.from_call.__func__
-    info.from_call = classmethod(lambda cls, func, when, reraise=None: from_call(cls, func, when))
+
+    def recorded(cls, func, when, reraise=None):
+        # type: (Any, Any, str, Any) -> Any
+        report.lines.arm()
+        # Without `reraise`, KeyboardInterrupt, SystemExit and pytest.exit fail one test, not the run.
+        call = from_call(cls, func, when)
+        if not report.collecting:
+            report.lines.pause()
+        return call
+
+    info.from_call = classmethod(recorded)
 
 
 def cache_rewritten_plugins(cache, report):
@@ -240,6 +250,7 @@ class Plugin(object):
         # Rendering a traceback costs far more than running most tests.
         item.repr_failure = item._repr_failure_py = lambda *args, **options: "failed"
         self.report.begin(item.nodeid)
+        self.report.lines.pause()
         info = (yield).excinfo
         if info:
             self.report.fail("call", info)
@@ -251,7 +262,6 @@ class Plugin(object):
         # type: (Any) -> Any
         yield
         self.last_error = raised(call.excinfo) if call.excinfo else None
-        self.report.lines.arm()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report):

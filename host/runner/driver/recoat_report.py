@@ -1,4 +1,4 @@
-"""Follows the test or module in progress, limits its time, and sends its result to Recoat."""
+"""Follows the test or module in progress, and sends its result to Recoat."""
 
 import fcntl
 import os
@@ -7,10 +7,10 @@ import sys
 # Bound now, because tests replace such functions with mocks.
 from json import dumps
 from os import _exit, getpid, write
-from signal import ITIMER_REAL, SIGALRM, setitimer, signal
 from timeit import default_timer
 
 from recoat_failure import describe, own_frames, plain, text
+from recoat_limits import Limits
 from recoat_lines import recorder
 from recoat_project import module_files
 
@@ -21,14 +21,8 @@ if MYPY:
     from recoat_project import Project
 
 WHOLE_SUITE = "."
-ALARM_REPEAT = 0.25
-LONGEST_ALARM = 1e8
 # Out of the way of tests that assume or close the low numbers.
 LOWEST_DESCRIPTOR = 200
-
-
-class Timeout(BaseException):
-    """Not an Exception, so that fewer handlers swallow it."""
 
 
 class Report(object):
@@ -40,7 +34,7 @@ class Report(object):
         self.pid = getpid()
         self.project = project
         self.lines = recorder(project, job["coverage"])
-        self.timeout = min(job["timeout"], LONGEST_ALARM)
+        self.limits = Limits(job["timeout"], self.exceeded, self.give_up)
         self.has_broken_module = False
         self.id = WHOLE_SUITE
         self.collecting = True
@@ -79,8 +73,7 @@ class Report(object):
         self.id, self.collecting, self.failure, self.skipped = name, collecting, None, False
         self.send("begin", id=text(name), collecting=collecting)
         self.started = default_timer()
-        signal(SIGALRM, self.on_alarm)
-        setitimer(ITIMER_REAL, self.timeout, ALARM_REPEAT)
+        self.limits.start()
         self.lines.arm()
 
     def fail(self, stage, info):
@@ -90,7 +83,7 @@ class Report(object):
 
     def end(self, wanted=True):
         # type: (bool) -> None
-        setitimer(ITIMER_REAL, 0)
+        self.limits.stop()
         lines = self.lines.take()
         if self.collecting:
             if not (wanted and (self.failure or self.skipped)):
@@ -104,6 +97,9 @@ class Report(object):
         seconds = default_timer() - self.started
         result = {"skipped": self.skipped, "failure": self.failure, "lines": by_text(lines)}
         self.send("outcome", id=text(self.id), seconds=max(seconds, 0), **result)
+        if self.failure and self.limits.is_memory_spent():
+            # Whatever holds the memory would starve the tests that follow.
+            self.leave("restart")
         self.failure = None
 
     def fail_suite(self, info):
@@ -113,19 +109,22 @@ class Report(object):
         self.fail("import", info)
         self.end()
 
-    def on_alarm(self, _number, frame):
-        # type: (int, Any) -> None
+    def exceeded(self, kind, message, frame):
+        # type: (str, str, Any) -> bool
+        """Fail the test where it stands. Return whether that is inside the project's code."""
         places = []  # type: List[Any]
         while frame is not None:
             places.append((frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name))
             frame = frame.f_back
         frames = own_frames(self.project, places[::-1])
-        message = "still running after %gs" % self.timeout
-        stage = "import" if self.collecting else "call"
-        self.failure = self.failure or plain(stage, "Timeout", message, frames)
-        # Raising in the runner's own code would end the run. If the hang is there, the watchdog ends it.
-        if frames or any(place[0].startswith("<doctest") for place in places):
-            raise Timeout(message)
+        self.failure = self.failure or plain("import" if self.collecting else "call", kind, message, frames)
+        return bool(frames) or any(place[0].startswith("<doctest") for place in places)
+
+    def give_up(self):
+        # type: () -> None
+        """Report the test in progress, and leave the others to a fresh interpreter."""
+        self.end()
+        self.leave("restart")
 
 
 def by_text(lines):

@@ -54,6 +54,11 @@ fn remedy(failure: &Failure, text: &str, outcome: &SuiteOutcome) -> Option<Strin
         |path: &&str| path.contains(".s.PGSQL") || path.ends_with(".sock") || path.ends_with(".socket");
     if failure.kind == Failure::TIMEOUT {
         Some("ran out of time. If that is slowness and not a hang, raise --test-timeout.".into())
+    } else if failure.kind == "MemoryError" && failure.message.starts_with("took more than") {
+        Some("took too much memory. If that is meant, raise --test-env RECOAT_TEST_MEMORY=MIB.".into())
+    } else if failure.message == "[Errno 2] No such file or directory" {
+        // Python names the file that it cannot open, but not the socket.
+        Some("missed a file, perhaps a socket. Open a socket with --test-allow unix:PATH.".into())
     } else if let Some(path) =
         quoted(text).find(is_socket).filter(|_| mentions(CONNECTION) || mentions(UNREADABLE))
     {

@@ -52,6 +52,8 @@ pub enum Event {
     /// Every test has run, and only the runner's own shutdown is left.
     Finished {},
     Done {},
+    /// The last test left the interpreter unfit for the rest.
+    Restart {},
     NoPytest {
         reason: String,
     },

@@ -17,9 +17,10 @@ macro_rules! driver_files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../driver/", $name)))),*] };
 }
 
-const DRIVER: [(&str, &str); 8] = driver_files![
+const DRIVER: [(&str, &str); 9] = driver_files![
     "recoat_main.py",
     "recoat_failure.py",
+    "recoat_limits.py",
     "recoat_lines.py",
     "recoat_project.py",
     "recoat_pytest.py",
@@ -52,6 +53,7 @@ enum Phase {
 
 enum End {
     Done,
+    Restart,
     Stopped,
     Refused,
     /// The kind and the message of the failure.
@@ -95,11 +97,15 @@ impl PythonSuite {
             let mut process = self.start(context, &run)?;
             run.outcome.starts += 1;
             run.enter(Phase::Starting);
+            let settled = run.outcome.tests.len();
             let end = self.watch(&mut process, &mut run)?;
             run.outcome.output = process.finish();
             match (end, std::mem::replace(&mut run.phase, Phase::Between)) {
                 (End::Stopped, _) => break,
                 (End::Done, _) | (End::Died(..), Phase::Finished) => run.outcome.complete = true,
+                // Another start would only fail in the same place.
+                (End::Restart, _) if run.outcome.tests.len() == settled => break,
+                (End::Restart, _) => run.outcome.complete = run.outcome.tests.contains_key(WHOLE_SUITE),
                 (End::Refused, _) => {
                     return Err(Error::Usage { runner: self.name.clone(), output: run.last_output() });
                 }
@@ -189,6 +195,7 @@ impl PythonSuite {
             Event::Note { text } => self.note(text),
             Event::Finished {} => run.enter(Phase::Finished),
             Event::Done {} => return Ok(Some(End::Done)),
+            Event::Restart {} => return Ok(Some(End::Restart)),
             Event::Usage {} => return Ok(Some(End::Refused)),
             Event::NoPytest { reason } => {
                 return Err(Error::NoPytest { interpreter: self.interpreter.clone(), reason });
