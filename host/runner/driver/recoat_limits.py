@@ -1,6 +1,5 @@
 """Notices when one test takes too much time or memory."""
 
-import os
 import sys
 
 # Bound now, because tests replace such functions with mocks.
@@ -15,7 +14,8 @@ ALARM_REPEAT = 0.25
 LONGEST_ALARM = 1e8
 # A test that outlasts this many alarms is swallowing them.
 MOST_ALARMS = 4
-DEFAULT_MEBIBYTES = 1024
+# The first module to be collected pays for importing every large library.
+COLLECTION_FACTOR = 4
 # In processor time, so that a blocked call is not interrupted and a quick test sees no signal at all.
 FIRST_MEMORY_CHECK, MEMORY_CHECK_REPEAT = 0.1, 0.01
 
@@ -30,17 +30,18 @@ def peak_mebibytes():
 
 
 class Limits(object):
-    def __init__(self, seconds, exceeded, give_up):
-        # type: (float, Callable[[str, str, Any], bool], Callable[[], None]) -> None
+    def __init__(self, seconds, mebibytes, exceeded, give_up):
+        # type: (float, int, Callable[[str, str, Any], bool], Callable[[], None]) -> None
         """`exceeded` takes a kind, a message and a frame, and says whether the project's code is running."""
         self.seconds = min(seconds, LONGEST_ALARM)
-        self.mebibytes = int(os.environ.get("RECOAT_TEST_MEMORY") or DEFAULT_MEBIBYTES)
+        self.per_test = self.mebibytes = mebibytes
         self.exceeded, self.give_up = exceeded, give_up
         self.alarms = 0
         self.peak = peak_mebibytes()
 
-    def start(self):
-        # type: () -> None
+    def start(self, collecting):
+        # type: (bool) -> None
+        self.mebibytes = self.per_test * (COLLECTION_FACTOR if collecting else 1)
         self.alarms, self.peak = 0, peak_mebibytes()
         signal(SIGALRM, self.on_alarm)
         signal(SIGVTALRM, self.on_memory_check)

@@ -1,10 +1,12 @@
 """Runs pytest, 4.6 onward, in one process and in a fixed order."""
 
 import os
+import re
 import sys
 
 import pytest
 from _pytest import runner
+from _pytest._code import ExceptionInfo
 from _pytest.assertion import rewrite
 from recoat_failure import cause_of, plain
 from recoat_project import is_under
@@ -57,6 +59,8 @@ def run(job, report, selection):
     """Return whether pytest accepted its arguments."""
     plugin = Plugin(report, selection)
     wrap_calls(report)
+    skip_rendering_import_errors(report)
+    skip_needless_rewrites()
     cache_rewritten_plugins(job["cache"], report)
     if sys.version_info < (3,):
         remember_import_errors(plugin)
@@ -82,6 +86,36 @@ def wrap_calls(report):
         return call
 
     info.from_call = classmethod(recorded)
+
+
+def skip_rendering_import_errors(report):
+    # type: (Report) -> None
+    """pytest parses every file in the traceback of a broken module, for text that nobody reads."""
+    info = ExceptionInfo  # type: Any
+    usual = info.getrepr
+
+    def getrepr(self, *args, **options):
+        # type: (Any, *Any, **Any) -> Any
+        if report.collecting and isinstance(self.value, (SyntaxError, ImportError)):
+            return self.exconly()
+        return usual(self, *args, **options)
+
+    info.getrepr = getrepr
+
+
+def skip_needless_rewrites():
+    # type: () -> None
+    """pytest walks all of a test module to find its assert statements, and unittest's style has none."""
+    module = rewrite  # type: Any
+    usual = module.rewrite_asserts
+
+    def rewrite_asserts(tree, source, *args, **options):
+        # type: (Any, Any, *Any, **Any) -> None
+        # pytest 4 passes a path instead of the source.
+        if not isinstance(source, bytes) or re.search(b"assert(?![A-Za-z_])", source):
+            usual(tree, source, *args, **options)
+
+    module.rewrite_asserts = rewrite_asserts
 
 
 def cache_rewritten_plugins(cache, report):

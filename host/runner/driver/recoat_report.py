@@ -34,7 +34,7 @@ class Report(object):
         self.pid = getpid()
         self.project = project
         self.lines = recorder(project, job["coverage"])
-        self.limits = Limits(job["timeout"], self.exceeded, self.give_up)
+        self.limits = Limits(job["timeout"], job["mebibytes"], self.exceeded, self.give_up)
         self.has_broken_module = False
         self.id = WHOLE_SUITE
         self.collecting = True
@@ -73,7 +73,7 @@ class Report(object):
         self.id, self.collecting, self.failure, self.skipped = name, collecting, None, False
         self.send("begin", id=text(name), collecting=collecting)
         self.started = default_timer()
-        self.limits.start()
+        self.limits.start(collecting)
         self.lines.arm()
 
     def fail(self, stage, info):

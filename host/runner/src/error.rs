@@ -13,6 +13,8 @@ pub enum Error {
     ShellOperator { operator: char },
     #[error("`{0}` is not a value for --test-allow, which takes tcp:PORT, unix:PATH or read:PATH")]
     BadAllow(String),
+    #[error("`{0}` is not a value for RECOAT_TEST_MEMORY, which takes a whole number of MiB")]
+    BadMemory(String),
     #[error("cannot open {} to the tests: {source}; correct --test-allow", path.display())]
     AllowedPath { path: PathBuf, source: io::Error },
     #[error("found no Python interpreter for `{wanted}`; name one with --python, or use --test-cmd")]

@@ -10,7 +10,9 @@ use crate::sandbox::children;
 
 pub fn find_interpreter(wanted: Option<&Path>, project: &Path) -> Result<PathBuf, Error> {
     let found = match wanted {
-        Some(name) if name.components().count() == 1 => on_path(name, project),
+        Some(name) if !name.to_string_lossy().contains('/') => {
+            on_path(name, project).or_else(|| in_environment(&project.join(name)))
+        }
         Some(path) => [std::path::absolute(path).unwrap_or_default(), project.join(path)]
             .into_iter()
             .find_map(|path| in_environment(&path).or_else(|| runnable(path, project))),

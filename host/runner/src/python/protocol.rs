@@ -25,6 +25,8 @@ pub struct Job<'a> {
     pub settled: Vec<&'a TestId>,
     pub coverage: bool,
     pub timeout: f64,
+    /// How much memory one test may add.
+    pub mebibytes: u32,
 }
 
 /// One line on the result channel.

@@ -11,7 +11,7 @@ use super::protocol::{Event, Job, WHOLE_SUITE, path_of};
 use crate::process::{Process, describe_exit};
 use crate::runner::Context;
 use crate::scratch::Scratch;
-use crate::{Error, Kind, Request};
+use crate::{Error, Kind, Request, Settings};
 
 macro_rules! driver_files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../driver/", $name)))),*] };
@@ -28,6 +28,7 @@ const DRIVER: [(&str, &str); 9] = driver_files![
     "recoat_selection.py",
     "recoat_unittest.py"
 ];
+const DEFAULT_MEBIBYTES: u32 = 512;
 const MOST_STARTS: u32 = 25;
 /// The time that the driver's own alarm gets to end a test before the watchdog does.
 const ALARM_GRACE: Duration = Duration::from_secs(3);
@@ -141,6 +142,7 @@ impl PythonSuite {
             settled: run.outcome.tests.keys().collect(),
             coverage: run.request.coverage,
             timeout: run.request.test_timeout.as_secs_f64(),
+            mebibytes: mebibytes_per_test(settings)?,
         };
         let file = scratch.input.join("job.json");
         let written = serde_json::to_vec(&job).map_err(Into::into).and_then(|json| fs::write(&file, json));
@@ -251,6 +253,13 @@ impl Run<'_> {
     fn last_output(&self) -> String {
         let lines: Vec<_> = self.outcome.output.trim().lines().collect();
         lines[lines.len().saturating_sub(20)..].join("\n")
+    }
+}
+
+fn mebibytes_per_test(settings: &Settings) -> Result<u32, Error> {
+    match settings.env.iter().rfind(|(name, _)| name == "RECOAT_TEST_MEMORY") {
+        Some((_, value)) => value.parse().map_err(|_| Error::BadMemory(value.clone())),
+        None => Ok(DEFAULT_MEBIBYTES),
     }
 }
 

@@ -106,6 +106,12 @@ fn a_failing_subtest_fails_its_test() {
 }
 
 #[test]
+fn a_plain_assert_explains_itself() {
+    let outcome = Fixture::new(&[("test_a.py", "def test_a():\n    assert(1 + 1 == 3)\n")]).run();
+    assert!(failure(&outcome, "test_a.py::test_a").message.contains("== 3"));
+}
+
+#[test]
 fn causes_are_kept() {
     let tests = module("os", &[("a", "try:\n    unicode\nexcept NameError:\n    raise ValueError('later')")]);
     let outcome = Fixture::new(&[("test_a.py", &tests)]).run();

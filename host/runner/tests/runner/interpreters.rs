@@ -21,6 +21,17 @@ fn the_projects_virtualenv_is_found_and_unittest_stands_in_for_pytest() {
 }
 
 #[test]
+fn a_virtualenv_can_be_named_by_its_folder() {
+    let mut fixture = Fixture::new(&[]);
+    let virtualenv = fixture.settings.original.join("some-env");
+    fixture.virtualenv(&virtualenv);
+    for name in ["some-env", "some-env/", "some-env/bin/python"] {
+        fixture.settings.python = Some(name.into());
+        assert_eq!(fixture.runner().about().interpreter, Some(virtualenv.join("bin/python")));
+    }
+}
+
+#[test]
 fn pytest_is_preferred() {
     let fixture = Fixture::new(&[]);
     let mut runner = fixture.runner();

@@ -87,6 +87,8 @@ fn a_test_that_exhausts_memory_fails_alone() {
         assert!(advice(&outcome).concat().contains("RECOAT_TEST_MEMORY"));
     }
     assert_results(&between_good_tests("bytearray(9 << 30)").run(), &expected("MemoryError"));
+    let error = between_good_tests("pass").env("RECOAT_TEST_MEMORY", "2G").error();
+    assert!(error.to_string().contains("MiB"), "{error}");
 }
 
 #[test]
