@@ -1,0 +1,27 @@
+//! Rules that modernise Python 3 code and replace what newer versions removed.
+
+mod classes;
+mod deprecated;
+mod lists;
+mod mutation;
+mod percent;
+mod rules;
+mod survey;
+mod tables;
+
+recoat_sdk::plugin! {
+    name: "python",
+    rules: [
+        rules::bare_except,
+        rules::deprecated_api,
+        rules::deprecated_module,
+        rules::future_annotations,
+        rules::missing_type_hints,
+        rules::mutable_default,
+        rules::object_base,
+        rules::percent_format,
+        rules::syntax_error,
+    ],
+    languages: &["python"],
+    survey: Some(survey::survey),
+}

@@ -5,7 +5,10 @@ use crate::{File, Fix, Node, Span};
 /// The docstring statement of a function, class or module.
 pub fn docstring(owner: Node) -> Option<Node> {
     let first = owner.field("body").unwrap_or(owner).parts().next()?.of_kind("expression_statement")?;
-    first.parts().all(|part| matches!(part.unwrapped().kind(), "string" | "concatenated_string")).then_some(first)
+    first
+        .parts()
+        .all(|part| matches!(part.unwrapped().kind(), "string" | "concatenated_string"))
+        .then_some(first)
 }
 
 /// The statements of a function, class or module, without its docstring.
@@ -26,8 +29,13 @@ pub fn indent_unit(near: Node) -> &'static str {
 /// Where and what to insert so that `lines` run first in a function, after its docstring.
 /// `None` if the body shares a line with the header or the docstring.
 pub fn insert_first(function: Node, lines: &[String]) -> Option<(Span, String)> {
-    let indent = function.field("body")?.parts().next()?.indent()?;
-    let above = docstring(function).or_else(|| function.child(":"))?;
+    let first = function.field("body")?.parts().next()?;
+    let indent = first.indent()?;
+    // A signature's type comment must stay directly below the header.
+    let header = function.subtree().take_while(|node| node.start() < first.start());
+    let signature = header.filter(|node| node.is("comment") && node.text().starts_with("# type:"));
+    let above =
+        docstring(function).or_else(|| signature.chain(function.child(":")).max_by_key(|it| it.end()))?;
     let end = function.file().line_at(above.end()).end;
     let rest = function.file().slice(Span::new(above.end(), end)).trim();
     let text = lines.iter().flat_map(|line| ["\n", indent, line]).collect();

@@ -20,8 +20,23 @@ pub enum Type {
 }
 
 const TEXT_METHODS: [&str; 17] = [
-    "capitalize", "center", "expandtabs", "format", "join", "ljust", "lower", "lstrip", "replace", "rjust",
-    "rstrip", "strip", "swapcase", "title", "translate", "upper", "zfill",
+    "capitalize",
+    "center",
+    "expandtabs",
+    "format",
+    "join",
+    "ljust",
+    "lower",
+    "lstrip",
+    "replace",
+    "rjust",
+    "rstrip",
+    "strip",
+    "swapcase",
+    "title",
+    "translate",
+    "upper",
+    "zfill",
 ];
 
 impl Type {
@@ -55,7 +70,9 @@ fn infer(node: Node, fuel: u32) -> Option<Type> {
         "set" | "set_comprehension" => Type::Set,
         "unary_operator" => field("argument").filter(|it| matches!(it, Type::Int | Type::Float))?,
         "boolean_operator" => same(field("left"), field("right"))?,
-        "conditional_expression" => same(infer(node.parts().next()?, fuel), infer(node.parts().last()?, fuel))?,
+        "conditional_expression" => {
+            same(infer(node.parts().next()?, fuel), infer(node.parts().last()?, fuel))?
+        }
         "binary_operator" => arithmetic(node.field("operator")?.text(), field("left"), field("right"), node)?,
         "subscript" if node.field("subscript")?.is("slice") => {
             field("value").filter(|it| matches!(it, Type::Str | Type::Bytes | Type::List | Type::Tuple))?
@@ -88,13 +105,17 @@ fn result(call: Call, fuel: u32) -> Option<Type> {
         return match (receiver, method.name.text()) {
             (Type::Str | Type::Bytes, name) if TEXT_METHODS.contains(&name) => Some(receiver),
             (Type::Str | Type::Bytes, "split" | "rsplit" | "splitlines") => Some(Type::List),
-            (Type::Str | Type::Bytes | Type::List | Type::Tuple, "find" | "rfind" | "index" | "count") => Some(Type::Int),
+            (Type::Str | Type::Bytes | Type::List | Type::Tuple, "find" | "rfind" | "index" | "count") => {
+                Some(Type::Int)
+            }
             (Type::Dict | Type::List | Type::Set, "copy") => Some(receiver),
             _ => None,
         };
     }
     let found = match call.callee.text() {
-        "str" | "repr" | "ascii" | "chr" | "hex" | "oct" | "bin" | "format" | "unicode" | "unichr" => Type::Str,
+        "str" | "repr" | "ascii" | "chr" | "hex" | "oct" | "bin" | "format" | "unicode" | "unichr" => {
+            Type::Str
+        }
         "int" | "long" | "len" | "ord" | "id" | "hash" => Type::Int,
         "float" => Type::Float,
         "bool" | "isinstance" | "hasattr" | "callable" | "any" | "all" => Type::Bool,
@@ -118,8 +139,14 @@ fn variable(node: Node, fuel: u32) -> Option<Type> {
             arithmetic(operator, so_far, infer(statement.field("right")?, fuel), name)
         }
         "loop" => {
-            let iterable = Call::cast(name.parent()?.field("right")?)?;
-            matches!(iterable.callee.builtin()?, "range" | "xrange").then_some(Type::Int)
+            let is_pair = |it: &Node| matches!(it.kind(), "pattern_list" | "tuple_pattern");
+            let pair = name.parent().filter(|it| is_pair(it) && it.parts().next() == Some(name));
+            let iterable = Call::cast(pair.unwrap_or(name).parent()?.field("right")?)?;
+            let counts = matches!(
+                (iterable.callee.builtin()?, pair),
+                ("range" | "xrange", None) | ("enumerate", Some(_))
+            );
+            counts.then_some(Type::Int)
         }
         "parameter" => match name.parent()?.kind() {
             "list_splat_pattern" => Some(Type::Tuple),

@@ -1,0 +1,57 @@
+//! Arguments that a standard function no longer accepts.
+
+use recoat_sdk::prelude::*;
+use recoat_sdk::python::{Call, Str, is_guarded};
+
+use crate::classes::last_name;
+use crate::lists::remove_items;
+use crate::tables::Life;
+
+pub const TRIGGERS: [&str; 9] = ["U\"", "U'", "Ur\"", "Ur'", "Ub\"", "Ub'", "Ut\"", "Ut'", "json"];
+
+pub fn call(node: Node) -> Option<Finding> {
+    let call = Call::cast(node)?;
+    match last_name(call.callee) {
+        "open" | "fdopen" => universal_newlines(call),
+        "load" | "loads" => json_encoding(call),
+        _ => None,
+    }
+}
+
+fn universal_newlines(call: Call) -> Option<Finding> {
+    const LIFE: Life = Life(4, 11);
+    let mode = Str::cast(call.argument(1, "mode")?).filter(|mode| !mode.is_formatted())?;
+    let is_old = mode.body().contains('U') && mode.body().chars().all(|letter| "rbtU".contains(letter));
+    let opens =
+        || ["builtins.open", "io.open", "codecs.open", "os.fdopen"].iter().any(|it| call.callee.means(it));
+    if !is_old || !LIFE.is_deprecated() || !opens() || is_guarded(call.node) {
+        return None;
+    }
+    let new = format!("r{}", mode.body().replace(['r', 'U'], ""));
+    // Python 2 translated line ends in binary mode too.
+    let grade = if new.contains('b') { Grade::Risky } else { Grade::Safe };
+    let fix = Fix::new(grade, "Drop `U` from the mode").replace(mode.body_span(), new);
+    let finding = LIFE.finding(mode.node, "the `U` mode").advice("Text mode already reads any line end.");
+    Some(finding.fix(fix.required_if(LIFE.is_removed()).symptoms(&["invalid mode"])))
+}
+
+fn json_encoding(call: Call) -> Option<Finding> {
+    const LIFE: Life = Life(1, 9);
+    let value = call.keyword("encoding")?;
+    let is_json = call.callee.means("json.loads") || call.callee.means("json.load");
+    // A decoder of the project's own may take the keyword.
+    if !is_json || !LIFE.is_deprecated() || call.keyword("cls").is_some() || is_guarded(call.node) {
+        return None;
+    }
+    let argument = value.parent()?;
+    // Python 2 decoded with it, and Python 3 ignored it.
+    let is_inert = !call.node.file().is_python2() && value.subtree().all(|it| !it.is("call"));
+    let fix = Fix::new(if is_inert { Grade::Safe } else { Grade::Risky }, "Drop `encoding`");
+    let fix = remove_items(fix.required_if(LIFE.is_removed()), &call.arguments(), &[argument]);
+    let finding = LIFE.finding(argument, "the `encoding` argument of `json.loads`");
+    Some(
+        finding
+            .advice("Decode the bytes first, unless they are UTF-8.")
+            .fixes(fix.filter(|_| !argument.has_comment())),
+    )
+}

@@ -1,0 +1,206 @@
+//! Outdated names in standard modules, as attributes and in `from` imports.
+
+use recoat_sdk::prelude::*;
+use recoat_sdk::python::{Call, is_guarded};
+
+use super::is_provided_for;
+use crate::lists::remove_items;
+use crate::survey::is_own_module;
+use crate::tables::apis::{APIS, Api, Successor};
+
+/// The name's entries in the table, if the target has deprecated it.
+fn lookup(module: &str, name: &str, file: &File) -> Vec<&'static Api> {
+    let is_it = |api: &&Api| api.name == name && api.module == module && api.life.is_deprecated();
+    APIS.iter().filter(is_it).filter(|_| !is_own_module(file, module)).collect()
+}
+
+fn finding(api: &Api, place: Node) -> Finding {
+    let advice = match api.successor {
+        Successor::Name("builtins", name, _) => format!("Use `{name}`."),
+        Successor::Name(module, name, _) => format!("Use `{module}.{name}`."),
+        Successor::Advice(advice) => advice.to_owned(),
+    };
+    api.life.finding(place, &format!("`{}.{}`", api.module, api.name)).advice(advice)
+}
+
+/// The successor's module and name, and a fix for it that has no edits yet.
+fn begin(api: &Api) -> Option<(&'static str, &'static str, Fix)> {
+    let Successor::Name(module, name, grade) = api.successor else { return None };
+    let title = if name == api.name { format!("Use `{module}`") } else { format!("Use `{name}`") };
+    Some((module, name, Fix::new(grade, title).required_if(api.life.is_removed()).symptoms(&[api.name])))
+}
+
+/// `module.name`.
+pub fn attribute(node: Node) -> Option<Finding> {
+    let word = node.field("attribute")?;
+    APIS.iter().find(|api| api.name == word.text())?;
+    let apis = lookup(&node.field("object")?.qualified()?, word.text(), node.file());
+    let first = apis.first().filter(|_| !is_provided_for(node))?;
+    let fix = |api: &&Api| {
+        let (module, name, fix) = begin(api)?;
+        let fix = match module {
+            _ if module == api.module => fix.replace(word, name),
+            _ if node.has_comment() => return None,
+            "builtins" => fix.replace(node, builtin(name)),
+            _ => fix.replace(node, code![import(module), ".", name]).drop_import(import(api.module)),
+        };
+        adapt(fix, api, node)
+    };
+    Some(finding(first, node).fixes(apis.iter().filter_map(fix)))
+}
+
+/// `from module import name`. The file goes on using the old name, which other files may import from it.
+pub fn import_statement(statement: Node) -> Option<Vec<Finding>> {
+    let module = statement.field("module_name")?.text();
+    APIS.iter().find(|api| api.module == module)?;
+    if statement.child("wildcard_import").is_some() {
+        return Some(starred(statement, module));
+    }
+    let entries: Vec<Entry> = statement.fields("name").map(|node| Entry::new(node, module)).collect();
+    // Entries that leave for the same module share one fix, and the rest wait for the next round.
+    let destination = entries.iter().find_map(Entry::destination);
+    let leaving: Vec<&Entry> =
+        entries.iter().filter(|it| it.destination().is_some_and(|to| Some(to) == destination)).collect();
+    let report = |entry: &Entry| {
+        let first = entry.apis.first()?;
+        let fixes = match entry.destination() {
+            None => entry.apis.iter().filter_map(|api| entry.rename(api)).collect(),
+            Some(_) if leaving[0].node == entry.node => Vec::from_iter(relocate(statement, &leaving)),
+            Some(_) => Vec::new(),
+        };
+        Some(finding(first, entry.node).fixes(fixes))
+    };
+    Some(entries.iter().filter_map(report).collect())
+}
+
+/// One item of a `from` import.
+struct Entry {
+    node: Node,
+    name: Node,
+    alias: Option<Node>,
+    apis: Vec<&'static Api>,
+}
+
+impl Entry {
+    fn new(node: Node, module: &str) -> Self {
+        let name = node.field("name").unwrap_or(node);
+        let mut apis = lookup(module, name.text(), node.file());
+        apis.retain(|_| !is_guarded(name));
+        Self { node, name, alias: node.field("alias"), apis }
+    }
+
+    /// The successor's module, if it is another one.
+    fn destination(&self) -> Option<&'static str> {
+        let api = self.apis.first()?;
+        if let Successor::Name(module, ..) = api.successor {
+            Some(module).filter(|it| *it != api.module)
+        } else {
+            None
+        }
+    }
+
+    /// What takes the place of the imported name, so that the entry binds the same variable.
+    fn spelling(&self, new: &str) -> String {
+        let old = self.name.text();
+        if self.alias.is_some() || new == old { new.to_owned() } else { format!("{new} as {old}") }
+    }
+
+    fn adapt_uses(&self, fix: Fix, api: &Api) -> Option<Fix> {
+        let variable = self.alias.or_else(|| self.name.parts().next())?.binding()?;
+        variable.uses.iter().try_fold(fix, |fix, usage| adapt(fix, api, *usage))
+    }
+
+    fn rename(&self, api: &Api) -> Option<Fix> {
+        let (_, name, fix) = begin(api).filter(|(_, name, _)| !name.contains('.'))?;
+        self.adapt_uses(fix.replace(self.name, self.spelling(name)), api)
+    }
+}
+
+/// Imports some entries from their new module.
+fn relocate(statement: Node, leaving: &[&Entry]) -> Option<Fix> {
+    let (module, _, mut fix) = begin(leaving[0].apis[0])?;
+    let all: Vec<Node> = statement.fields("name").collect();
+    let mut items = Vec::new();
+    for entry in leaving {
+        let api = entry.apis[0];
+        let Successor::Name(_, name, grade) = api.successor else { return None };
+        fix = entry.adapt_uses(fix.at_best(grade), api)?;
+        if leaving.len() == all.len() && name != api.name {
+            fix = fix.replace(entry.name, entry.spelling(name));
+        }
+        items.push(
+            entry.spelling(name) + &entry.alias.map_or(String::new(), |it| format!(" as {}", it.text())),
+        );
+    }
+    if leaving.len() == all.len() {
+        return Some(fix.replace(statement.field("module_name")?, module));
+    }
+    let fix = remove_items(fix, &all, &leaving.iter().map(|entry| entry.node).collect::<Vec<_>>())?;
+    let new = format!("from {module} import {}", items.join(", "));
+    let line_end = statement.file().line_at(statement.end()).end;
+    let rest = statement.file().slice(Span::new(statement.end(), line_end)).trim();
+    Some(match statement.indent().filter(|_| rest.is_empty() || rest.starts_with('#')) {
+        Some(indent) => fix.insert_after(Span::at(line_end), format!("\n{indent}{new}")),
+        None => fix.insert_after(statement, format!("; {new}")),
+    })
+}
+
+/// The uses of outdated names that `from module import *` used to provide.
+fn starred(statement: Node, module: &str) -> Vec<Finding> {
+    let report = |node: Node| {
+        let apis = lookup(module, node.of_kind("identifier")?.text(), node.file());
+        let first = apis.first()?;
+        let variable = node.binding().filter(|it| it.kind == BindingKind::Unknown && !is_guarded(node))?;
+        let fix = |api: &&Api| {
+            let (module, name, fix) = begin(api).filter(|(_, name, _)| !name.contains('.'))?;
+            let fix = fix.replace(node, import(module).name(name));
+            // Another `*` import may be where the name comes from.
+            let is_sure = variable.star_imports.len() == 1;
+            adapt(if is_sure { fix } else { fix.at_best(Grade::Risky).required_if(false) }, api, node)
+        };
+        Some(finding(first, node).fixes(apis.iter().filter_map(fix)))
+    };
+    statement.file().root().subtree().filter_map(report).collect()
+}
+
+/// Makes up at one use for a successor that is called differently. `None` if that cannot be done.
+fn adapt(fix: Fix, api: &Api, usage: Node) -> Option<Fix> {
+    let call = Call::of_callee(usage);
+    match (api.module, api.name) {
+        // Unlike `cgi.escape`, `html.escape` escapes quotes by default.
+        ("cgi", "escape") => Some(match call.and_then(Call::exactly) {
+            Some([text]) if !text.is("generator_expression") => fix.insert_after(text, ", quote=False"),
+            _ => fix,
+        }),
+        ("inspect", "getargspec") => {
+            Some(call.into_iter().fold(fix, |fix, call| old_argspec(fix, call.node)))
+        }
+        ("unittest", "makeSuite" | "findTestCases") => match call?.arguments()[..] {
+            [_] if !call?.has_splat() && call?.positional().len() == 1 => Some(fix),
+            // The default prefix is often spelled out.
+            [first, prefix]
+                if matches!(prefix.text(), "'test'" | "\"test\"") && !call?.list.has_comment() =>
+            {
+                Some(fix.delete(Span::new(first.end(), prefix.end())))
+            }
+            _ => None,
+        },
+        _ => Some(fix),
+    }
+}
+
+/// A full argspec has seven fields where the old one had four, and `keywords` is called `varkw`.
+fn old_argspec(fix: Fix, call: Node) -> Fix {
+    let target = call.fills("assignment", "right").and_then(|assignment| assignment.field("left"));
+    if target.is_some_and(|it| it.kind().contains("pattern"))
+        || call.parent().is_some_and(|it| it.is("list_splat"))
+    {
+        return fix.insert_after(call, "[:4]");
+    }
+    let variable =
+        target.and_then(|it| it.of_kind("identifier")?.binding()).filter(|it| it.value().is_some());
+    let results = variable.map_or(vec![call], |variable| variable.uses.clone());
+    let fields =
+        results.into_iter().filter_map(|result| result.fills("attribute", "object")?.field("attribute"));
+    fields.filter(|field| field.text() == "keywords").fold(fix, |fix, field| fix.replace(field, "varkw"))
+}

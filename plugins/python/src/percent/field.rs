@@ -1,0 +1,152 @@
+//! Writes the f-string field that stands for one placeholder and its operand.
+
+use recoat_sdk::prelude::*;
+use recoat_sdk::python::{Str, Type, target};
+
+use super::operands::Operand;
+use super::template::Placeholder;
+
+pub struct Field {
+    /// As a person would write it.
+    pub text: String,
+    pub grade: Grade,
+    /// A spelling that is sure to format as `%` did.
+    pub exact: Option<String>,
+}
+
+impl Field {
+    /// `quote` is that of the literal which gets the field. `None` if no field does the same.
+    pub fn new(placeholder: Placeholder, operand: Operand, quote: &str) -> Option<Self> {
+        let node = if let Operand::Expression(node) = operand { Some(node.unwrapped()) } else { None };
+        let known = node.and_then(Type::of).filter(|it| *it != Type::None);
+        let source = source(operand, quote)?;
+        let write = |conversion: &str, spec: &str| {
+            format!("{{{source}{conversion}{}{spec}}}", if spec.is_empty() { "" } else { ":" })
+        };
+        let safe = |text: String| Self { exact: Some(text.clone()), text, grade: Grade::Safe };
+        let risky = |text: String, exact| Self { text, grade: Grade::Risky, exact };
+        let is_whole = matches!(known, Some(Type::Int | Type::Bool));
+        Some(match (placeholder.conversion, text_spec(placeholder), number_spec(placeholder)) {
+            ('r', spec, _) => safe(write("!r", &spec)),
+            ('a', spec, _) => safe(write("!a", &spec)),
+            // Python 2 put in the bytes, where Python 3 puts in their `repr`.
+            ('s', ..) if known == Some(Type::Bytes) => return None,
+            ('s', spec, _) if known == Some(Type::Str) => safe(write("", &spec)),
+            // Other types pad to another side than text, or not at all.
+            ('s', spec, _) if !spec.is_empty() => safe(write("!s", &spec)),
+            ('s', ..) if known.is_some() => safe(write("", "")),
+            ('s', ..) => risky(write("", ""), Some(write("!s", ""))),
+            ('c', spec, _) if spec.is_empty() && known == Some(Type::Int) => safe(write("", "c")),
+            ('c', ..) => return None,
+            ('e' | 'E' | 'f' | 'F' | 'g' | 'G', _, spec) if is_whole || known == Some(Type::Float) => {
+                safe(write("", &spec))
+            }
+            ('e' | 'E' | 'f' | 'F' | 'g' | 'G', _, spec) if known.is_none() => risky(write("", &spec), None),
+            // On an integer, a precision is a least number of digits, which no spec can say.
+            _ if placeholder.precision.is_some() => return None,
+            (.., spec) if known == Some(Type::Int) && spec == "d" => safe(write("", "")),
+            (.., spec) if is_whole => safe(write("", &spec)),
+            _ if known.is_some() || node.is_some_and(|node| may_be_fractional(node, 2)) => return None,
+            // The `d` stays, so that a float fails any test that runs it and cannot slip by with its fraction.
+            (.., spec) => risky(write("", &spec), None),
+        })
+    }
+}
+
+fn text_spec(placeholder: Placeholder) -> String {
+    let Placeholder { flags, width, precision, .. } = placeholder;
+    let align = match width {
+        "" => "",
+        _ if flags.contains('-') => "<",
+        _ => ">",
+    };
+    format!("{align}{width}{}", precision.map_or(String::new(), |digits| format!(".{digits}")))
+}
+
+fn number_spec(placeholder: Placeholder) -> String {
+    let Placeholder { flags, width, precision, conversion, .. } = placeholder;
+    let conversion = if matches!(conversion, 'i' | 'u') { 'd' } else { conversion };
+    let has = |flag: char| flags.contains(flag);
+    let written = [
+        ('<', has('-') && !width.is_empty()),
+        ('+', has('+')),
+        (' ', has(' ') && !has('+')),
+        ('#', has('#') && conversion != 'd'),
+        ('0', has('0') && !has('-') && !width.is_empty()),
+    ];
+    let flags: String = written.iter().filter(|(_, wanted)| *wanted).map(|(flag, _)| flag).collect();
+    format!("{flags}{width}{}{conversion}", precision.map_or(String::new(), |digits| format!(".{digits}")))
+}
+
+/// Whether there is a sign that `%d` is there to cut off a fraction.
+fn may_be_fractional(node: Node, depth: u32) -> bool {
+    let node = node.unwrapped();
+    match node.kind() {
+        "binary_operator" => node.child("/").is_some() || node.parts().any(|it| may_be_fractional(it, depth)),
+        "call" => node.field("function").is_some_and(|callee| {
+            callee.is_builtin("float")
+                || callee.means("time.time")
+                || callee.text().ends_with(".total_seconds")
+        }),
+        "identifier" if depth > 0 => node.binding().is_some_and(|variable| {
+            variable.definitions.iter().any(|it| {
+                it.value.is_some_and(|value| may_be_fractional(value, depth - 1))
+                    || it.annotation.is_some_and(|hint| hint.text() == "float")
+            })
+        }),
+        kind => kind == "float",
+    }
+}
+
+/// The operand as it must be written inside a literal with these quotes.
+fn source(operand: Operand, quote: &str) -> Option<String> {
+    let other = if quote.starts_with('"') { "'" } else { "\"" };
+    let text = match operand {
+        Operand::Variable(name) => name.to_owned(),
+        Operand::Item(_, key) if key.contains(['"', '\'']) => return None,
+        Operand::Item(mapping, key) => format!("{}[{other}{key}{other}]", mapping.text()),
+        Operand::Expression(node) => {
+            requoted(Some(node.unwrapped()).filter(|it| reads_well(*it))?, quote, other)
+        }
+    };
+    let needs_new_parser = text.contains(quote) || text.contains(['\\', '#']);
+    (!text.contains('\n') && !text.starts_with('{') && (!needs_new_parser || target() >= (3, 12)))
+        .then_some(text)
+}
+
+/// Whether an expression belongs in a field. A colon would end it, and a format inside a format is a puzzle.
+fn reads_well(expression: Node) -> bool {
+    let is_python2 = expression.file().is_python2();
+    !expression.is("list_splat")
+        && !expression.is("parenthesized_list_splat")
+        && expression.subtree().all(|node| match node.kind() {
+            "lambda" | "named_expression" | "yield" | "interpolation" => false,
+            "binary_operator"
+                if node.field("left").and_then(Str::all).is_some() && node.child("%").is_some() =>
+            {
+                false
+            }
+            // What may yet need porting stays where the rules for Python 2 look for it.
+            "backticks" | "<>" | "/" if is_python2 => false,
+            "call" if is_python2 => node.field("function").is_some_and(|callee| callee.is_builtin("len")),
+            "integer" if is_python2 => {
+                node.text().parse::<u64>().is_ok_and(|it| it.to_string() == node.text())
+            }
+            "string" if is_python2 => node.text().starts_with(['"', '\'']) && !node.text().contains('\\'),
+            _ => true,
+        })
+}
+
+/// An expression's text, with `other` around those of its strings that use `quote` and can do without.
+fn requoted(expression: Node, quote: &str, other: &str) -> String {
+    let mut text = expression.text().to_owned();
+    for literal in expression.subtree().filter_map(Str::cast) {
+        if literal.quote == quote && quote.len() == 1 && !literal.body().contains(['"', '\'']) {
+            for at in [literal.prefix_span().end, literal.body_span().end] {
+                let at = (at - expression.start()) as usize;
+                text.replace_range(at..=at, other);
+            }
+        }
+    }
+    text
+}

@@ -1,0 +1,66 @@
+use recoat_sdk::prelude::*;
+
+use crate::deprecated::{arguments, methods, names};
+use crate::tables::{apis::APIS, methods::METHODS};
+
+rule! {
+    /// Finds functions, classes and methods of the standard library that the target has deprecated or removed.
+    ///
+    /// A removed name fails only when its line runs, which may be long after the upgrade. The rule knows
+    /// `time.clock`, `os.getcwdu`, `string.letters`, the abstract classes in `collections`, unittest's
+    /// aliases, the `U` mode of `open` and their like, from Python 2.7 to 3.13.
+    ///
+    /// ```python
+    /// import time
+    /// import unittest
+    /// from collections import Mapping, OrderedDict
+    ///
+    /// class Timing(unittest.TestCase):
+    ///     def test_start(self):
+    ///         self.assertEquals(isinstance(OrderedDict(), Mapping), time.clock() > 0)
+    /// ```
+    ///
+    /// ```python
+    /// import time
+    /// import unittest
+    /// from collections import OrderedDict
+    /// from collections.abc import Mapping
+    ///
+    /// class Timing(unittest.TestCase):
+    ///     def test_start(self):
+    ///         self.assertEqual(isinstance(OrderedDict(), Mapping), time.perf_counter() > 0)
+    /// ```
+    ///
+    /// A fix is required if the target lacks the old name. It is safe if the new name is the same thing,
+    /// and for a method only if the file shows the object's class. A use behind a version check or a
+    /// fallback is not reported, nor is a method or a module that the project itself defines.
+    id: "deprecated-api",
+    risk: "Some successors differ in detail. `time.clock` counted processor time on Unix and `perf_counter` \
+           does not, and `string.letters` followed the locale. An object of unknown class may have only \
+           the old method.",
+    kinds: &["attribute", "import_from_statement", "call"],
+    triggers: &TRIGGERS,
+    survey: true,
+}
+
+const TRIGGERS: [&str; APIS.len() + METHODS.len() + arguments::TRIGGERS.len()] = {
+    let mut triggers = [""; _];
+    let mut index = 0;
+    while index < triggers.len() {
+        triggers[index] = match index.checked_sub(APIS.len()) {
+            None => APIS[index].trigger(),
+            Some(index) if index < METHODS.len() => METHODS[index].name,
+            Some(index) => arguments::TRIGGERS[index - METHODS.len()],
+        };
+        index += 1;
+    }
+    triggers
+};
+
+fn check(node: Node) -> Vec<Finding> {
+    match node.kind() {
+        "attribute" => Vec::from_iter(names::attribute(node).or_else(|| methods::attribute(node))),
+        "call" => Vec::from_iter(arguments::call(node)),
+        _ => names::import_statement(node).unwrap_or_default(),
+    }
+}

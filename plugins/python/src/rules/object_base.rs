@@ -1,0 +1,87 @@
+use recoat_sdk::prelude::*;
+
+use crate::classes::{Lineage, arguments, last_name, local_class, member};
+use crate::lists::{remove_in_place, remove_items};
+
+rule! {
+    /// Finds classes that list `object` as a base.
+    ///
+    /// Every class inherits from `object` in Python 3, so naming it is only noise.
+    ///
+    /// ```python
+    /// class Job(object):
+    ///     pass
+    /// ```
+    ///
+    /// ```python
+    /// class Job:
+    ///     pass
+    /// ```
+    ///
+    /// The fix is safe unless a metaclass could see the difference. It is risky under a metaclass or beside
+    /// a base that the file does not show, and there is none if the metaclass is seen to read its bases.
+    id: "object-base",
+    risk: "A metaclass is given the bases as written, and may expect at least one. Beside other bases, \
+           `object` also leaves `__bases__`.",
+    severity: Severity::Info,
+    kinds: &["class_definition"],
+    triggers: &["(object", ",object", ", object", "( object", "  object", "\tobject", "builtins.object"],
+}
+
+fn check(class: Node) -> Option<Finding> {
+    let list = class.field("superclasses")?;
+    let items: Vec<Node> = list.parts().collect();
+    let object = *items.iter().find(|base| last_name(**base) == "object" && base.means("builtins.object"))?;
+    let remove = |grade| {
+        let fix = Fix::new(grade, "Remove `object`");
+        // Python 2 let `object` come before a classic base. Python 3 finds no order for those.
+        let is_misplaced = object.next_part().is_some_and(|next| !next.is("keyword_argument"));
+        let fix =
+            if is_misplaced { fix.at_best(Grade::Risky).required_if(class.file().is_python2()) } else { fix };
+        match items.len() {
+            1 if list.has_comment() => Some(remove_in_place(fix, object)),
+            1 => Some(fix.delete(Span::new(list.previous_part()?.end(), list.end()))),
+            _ => remove_items(fix, &items, &[object]),
+        }
+    };
+    let fix = grade(class).filter(|_| !list.has_error()).and_then(remove);
+    Some(Finding::new(object, "every class inherits from `object`").fixes(fix))
+}
+
+/// `None` if the class's metaclass reads the bases, or is yet to be ported.
+fn grade(class: Node) -> Option<Grade> {
+    let lineage = Lineage::of(class);
+    let file = class.file();
+    if file.is_python2() && (lineage.defines("__metaclass__") || !file.root().is_free("__metaclass__")) {
+        return None;
+    }
+    let keywords = lineage.local.iter().flat_map(|class| arguments(*class));
+    let metaclasses = keywords.filter(|it| it.field("name").is_some_and(|name| name.text() == "metaclass"));
+    let custom: Vec<Node> = metaclasses
+        .filter_map(|keyword| keyword.field("value"))
+        .filter(|it| !it.is_builtin("type") && !it.means("abc.ABCMeta"))
+        .collect();
+    if custom.iter().filter_map(|name| local_class(*name)).any(reads_bases) {
+        return None;
+    }
+    let is_in_sight = lineage.foreign.iter().all(|base| base.builtin().is_some() || base.means("abc.ABC"));
+    let has_other_bases = lineage.local.len() + lineage.foreign.len() > 1;
+    let is_watched = has_other_bases && file.text().contains("__bases__");
+    Some(if custom.is_empty() && is_in_sight && !is_watched { Grade::Safe } else { Grade::Risky })
+}
+
+/// Whether a metaclass does more with its `bases` parameter than pass it on.
+fn reads_bases(metaclass: Node) -> bool {
+    let classes = Lineage::of(metaclass).local;
+    let hooks =
+        classes.iter().flat_map(|class| ["__new__", "__init__", "__prepare__"].map(|it| member(*class, it)));
+    let parameter = |hook: Option<&Binding>| {
+        let third = hook?.value()?.field("parameters")?.parts().nth(2)?;
+        third.subtree().find(|it| it.is("identifier"))?.binding()
+    };
+    let is_passed_on = |usage: &Node| {
+        let call = usage.parent().and_then(|list| list.fills("call", "arguments")?.field("function"));
+        call.is_some_and(|callee| last_name(callee).starts_with("__"))
+    };
+    hooks.filter_map(parameter).any(|bases| !bases.uses.iter().all(is_passed_on))
+}

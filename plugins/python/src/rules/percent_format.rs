@@ -1,0 +1,154 @@
+use recoat_sdk::prelude::*;
+use recoat_sdk::python::{Call, Method, Str, target};
+
+use crate::classes::last_name;
+use crate::percent::field::Field;
+use crate::percent::operands;
+use crate::percent::template::Template;
+
+rule! {
+    /// Finds `%` formatting of a string literal, which an f-string says more plainly.
+    ///
+    /// An f-string puts each value where it appears, so the two cannot get out of step, and it does not
+    /// mistake a tuple for several values.
+    ///
+    /// ```python
+    /// def describe(name, items, price):
+    ///     return "%r has %d items at %.2f" % (name, len(items), price)
+    /// ```
+    ///
+    /// ```python
+    /// def describe(name, items, price):
+    ///     return f"{name!r} has {len(items)} items at {price:.2f}"
+    /// ```
+    ///
+    /// | Form | Becomes | Grade if the type is unknown |
+    /// |---|---|---|
+    /// | `%r`, `%a`, `%8s` | `{x!r}`, `{x!a}`, `{x!s:>8}` | safe |
+    /// | `%s` | `{x}`, or else `{x!s}` | risky, or else safe |
+    /// | `%d`, `%x`, `%.2f` | `{x:d}`, `{x:x}`, `{x:.2f}` | risky |
+    /// | One operand that is not in a tuple | as above | risky |
+    ///
+    /// Each is safe where the file shows the operand's type. There is no fix where a comment would be lost,
+    /// a line would grow past 100 columns, or the target does not allow the operand in an f-string: before
+    /// Python 3.12 that is one with a backslash, a `#` or quotes that cannot be swapped.
+    id: "percent-format",
+    risk: "`{x}` calls `__format__` where `%s` called `__str__`, which differs for some enums. `{x:d}` refuses \
+           the float that `%d` cut short. A lone operand that is a tuple is no longer unpacked.",
+    severity: Severity::Info,
+    kinds: &["binary_operator"],
+    triggers: &["\" %", "' %", "\"%", "'%", ") %", ")%", "  %", "\t%", "\n%", "\n %"],
+}
+
+const LONGEST_LINE: usize = 100;
+
+fn check(node: Node) -> Option<Finding> {
+    node.field("operator").filter(|operator| operator.is("%"))?;
+    let literals = Str::all(node.field("left")?)?;
+    if target() < (3, 6) || literals.iter().any(|it| it.is_bytes() || it.is_formatted()) {
+        return None;
+    }
+    let finding = Finding::new(node, "`%` formatting is outdated");
+    Some(match fixes(node, &literals) {
+        Some(fixes) => finding.fixes(fixes),
+        None => finding.advice("Use an f-string or `str.format`."),
+    })
+}
+
+fn fixes(node: Node, literals: &[Str]) -> Option<Vec<Fix>> {
+    let (left, right) = (node.field("left")?, node.field("right")?);
+    let loses_comment = node.subtree().any(|it| it.is("comment") && it.start() >= left.end());
+    if loses_comment || node.has_error() || must_stay(node) || may_be_bytes(node, literals) {
+        return None;
+    }
+    let templates: Vec<Template> = literals.iter().map(|it| Template::parse(*it)).collect::<Option<_>>()?;
+    let (placeholders, quotes): (Vec<_>, Vec<_>) = templates
+        .iter()
+        .flat_map(|it| it.placeholders().map(|placeholder| (placeholder, it.literal.quote)))
+        .unzip();
+    placeholders.first()?;
+    let (operands, mut grade) = operands::pair(&placeholders, right)?;
+    let field = |index: usize| Field::new(placeholders[index], operands[index], quotes[index]);
+    let fields: Vec<Field> = (0..operands.len()).map(field).collect::<Option<_>>()?;
+
+    let plain_grade = fields.iter().map(|field| field.grade).fold(grade, Grade::max);
+    let exact: Option<Vec<&str>> = fields.iter().map(|field| field.exact.as_deref()).collect();
+    // An f-string refuses a wrong type with `ValueError`.
+    if exact.is_none() && catches_type_error(node) {
+        return None;
+    }
+    // The operands may be bytes, and the literal may have to follow. Only a test can tell.
+    if plain_grade != Grade::Safe && is_python2_str(literals) {
+        grade = Grade::Risky;
+    }
+    let plain: Vec<&str> = fields.iter().map(|field| field.text.as_str()).collect();
+    let mut fixes = vec![rewrite(Fix::new(plain_grade, "Use an f-string"), node, &templates, &plain)?];
+    if let Some(exact) = exact.filter(|_| grade < plain_grade) {
+        fixes.extend(rewrite(Fix::safe("Use an f-string with `!s`"), node, &templates, &exact));
+    }
+    Some(fixes)
+}
+
+/// Edits each literal apart, so that the layout and comments between them stay. `None` if a line gets too long.
+fn rewrite(mut fix: Fix, node: Node, templates: &[Template], fields: &[&str]) -> Option<Fix> {
+    let (file, left) = (node.file(), node.field("left")?);
+    let lines = Span::new(file.line_at(node.start()).start, file.line_at(node.end()).end);
+    let (mut fields, mut result, mut copied) = (fields.iter().copied(), String::new(), lines.start);
+    for template in templates {
+        let old = template.literal.node;
+        let mut new = template.render(&mut fields);
+        result.push_str(file.slice(Span::new(copied, old.start())));
+        // In `return"%s" % x`, a prefix would join the keyword.
+        if result.ends_with(char::is_alphanumeric) && !new.starts_with(['"', '\'']) {
+            new.insert(0, ' ');
+        }
+        result.push_str(&new);
+        copied = old.end();
+        if new != old.text() {
+            fix = fix.replace(old, new);
+        }
+    }
+    result.extend([Span::new(copied, left.end()), Span::new(node.end(), lines.end)].map(|it| file.slice(it)));
+    let longest = |text: &str| text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
+    let fits = longest(&result) <= LONGEST_LINE.max(longest(file.slice(lines)));
+    fits.then(|| fix.delete(Span::new(left.end(), node.end())))
+}
+
+/// Whether the format is inside an f-string, is run only to see if it fails, or is a message to translate.
+fn must_stay(node: Node) -> bool {
+    let outer = node.wrapped();
+    let translates = |call: Call| last_name(call.callee) == "_" || last_name(call.callee).contains("gettext");
+    node.enclosing("interpolation").is_some()
+        || outer.parent().is_some_and(|parent| parent.is("expression_statement"))
+        || Call::of_argument(outer).is_some_and(|(call, _)| translates(call))
+}
+
+fn catches_type_error(node: Node) -> bool {
+    let attempts = node.ancestors().filter_map(|block| block.fills("try_statement", "body"));
+    let mut classes =
+        attempts.flat_map(Node::children).filter_map(|it| it.of_kind("except_clause")?.field("value"));
+    classes.any(|class| class.text().contains("TypeError") != class.text().contains("ValueError"))
+}
+
+/// Whether these are Python 2's `str`, which a port makes into either text or bytes.
+fn is_python2_str(literals: &[Str]) -> bool {
+    let is_native = |it: &Str| it.node.file().is_python2() && !it.is_unicode();
+    literals.iter().all(is_native) && literals.iter().all(|it| !it.node.file().has_future("unicode_literals"))
+}
+
+/// Whether a Python 2 literal shows signs of being bytes, or has escapes that its port must change.
+fn may_be_bytes(node: Node, literals: &[Str]) -> bool {
+    let has_odd_escape = |it: &Str| {
+        let mut escapes = it.body().split('\\').skip(1);
+        !it.is_raw()
+            && escapes.any(|rest| rest.starts_with(|c: char| c.is_ascii_digit() || "xuUN".contains(c)))
+    };
+    let is_sent = |(call, _): (Call, usize)| {
+        matches!(last_name(call.callee), "send" | "sendall" | "sendto" | "unicode")
+    };
+    literals.iter().any(|it| it.is_unicode() && it.is_raw())
+        || (is_python2_str(literals)
+            && (literals.iter().any(has_odd_escape)
+                || Method::of_receiver(node).is_some_and(|method| method.name.text() == "decode")
+                || Call::of_argument(node.wrapped()).is_some_and(is_sent)))
+}

@@ -1,0 +1,79 @@
+//! Standard modules that Python 3 has deprecated or removed.
+
+use super::{Life, NEVER};
+
+pub struct Module {
+    pub name: &'static str,
+    pub life: Life,
+    pub advice: &'static str,
+    /// One for each place that the name can have in an import statement.
+    triggers: [&'static str; 3],
+}
+
+macro_rules! modules {
+    ($($name:literal, $deprecated:expr, $removed:expr, $advice:literal;)+) => {
+        &[$(Module {
+            name: $name,
+            life: Life($deprecated, $removed),
+            advice: $advice,
+            triggers: [concat!("import ", $name), concat!("from ", $name), concat!(", ", $name)],
+        }),+]
+    };
+}
+
+pub const MODULES: &[Module] = modules! {
+    "aifc", 11, 13, "Use `soundfile`, or the backport `standard-aifc`, from PyPI.";
+    "asynchat", 6, 12, "Use `asyncio`, or the backport `pyasynchat` from PyPI.";
+    "asyncore", 6, 12, "Use `asyncio`, or the backport `pyasyncore` from PyPI.";
+    "audioop", 11, 13, "Use the backport `audioop-lts` from PyPI.";
+    "binhex", 9, 11, "Use `base64` where you can choose the format.";
+    "cgi", 11, 13, "Use `urllib.parse` and `email.message`, or the backport `legacy-cgi` from PyPI.";
+    "cgitb", 11, 13, "Use `traceback`, or the backport `legacy-cgi` from PyPI.";
+    "chunk", 11, 13, "Use `struct`, or the backport `standard-chunk` from PyPI.";
+    "crypt", 11, 13, "Use `hashlib.scrypt`, or `bcrypt` or the backport `legacycrypt` from PyPI.";
+    "distutils", 10, 12, "Use `sysconfig` and `shutil`, or `setuptools` and `packaging` from PyPI.";
+    "dummy_threading", 7, 9, "Use `threading`, which every build has.";
+    "_dummy_thread", 7, 9, "Use `_thread`, which every build has.";
+    "formatter", 4, 10, "Use `textwrap`.";
+    "fpectl", 0, 7, "Check results with `math.isfinite`.";
+    "imghdr", 11, 13, "Use `filetype` or `puremagic`, or the backport `standard-imghdr`, from PyPI.";
+    "imp", 4, 12, "Use `importlib`, or the backport `zombie-imp` from PyPI.";
+    "lib2to3", 11, 13, "Use `ast`, or `libcst` or the fork `fissix` from PyPI.";
+    "macpath", 7, 8, "Use `os.path` or `pathlib`.";
+    "mailcap", 11, 13, "Use `mimetypes`, or the backport `standard-mailcap` from PyPI.";
+    "msilib", 11, 13, "Use the backport `python-msilib` from PyPI.";
+    "nis", 11, 13, "Use `pwd` and `grp`, or run `ypmatch` with `subprocess`.";
+    "nntplib", 11, 13, "Use `pynntp`, or the backport `standard-nntplib`, from PyPI.";
+    "optparse", 2, NEVER, "Use `argparse`.";
+    "ossaudiodev", 11, 13, "Use `sounddevice` or `pygame` from PyPI.";
+    "parser", 9, 10, "Use `ast`.";
+    "pipes", 11, 13, "Use `shlex.quote` for `pipes.quote`, and `subprocess` for the rest.";
+    "smtpd", 6, 12, "Use `aiosmtpd` from PyPI.";
+    "sndhdr", 11, 13, "Use `filetype` or `puremagic`, or the backport `standard-sndhdr`, from PyPI.";
+    "spwd", 11, 13, "Use `python-pam` from PyPI to check passwords.";
+    "sre_compile", 11, NEVER, "Use `re`.";
+    "sre_constants", 11, NEVER, "Use `re`, whose `error` is the same class.";
+    "sre_parse", 11, NEVER, "Use `re`. Its parser has no public interface.";
+    "sunau", 11, 13, "Use `soundfile`, or the backport `standard-sunau`, from PyPI.";
+    "symbol", 9, 10, "Use `ast`.";
+    "telnetlib", 11, 13, "Use `telnetlib3`, or the backport `standard-telnetlib`, from PyPI.";
+    "tkinter.tix", 6, 13, "Use `tkinter.ttk`.";
+    "typing.io", 8, 13, "Import the same names from `typing`.";
+    "typing.re", 8, 13, "Use `re.Pattern` and `re.Match`.";
+    "uu", 11, 13, "Use `binascii.b2a_uu` and `binascii.a2b_uu`, or the backport `standard-uu` from PyPI.";
+    "xdrlib", 11, 13, "Use `struct`, or the backport `standard-xdrlib` from PyPI.";
+    "xml.etree.cElementTree", 3, NEVER, "Use `xml.etree.ElementTree`, which is as fast.";
+};
+
+/// Text of which a file that imports one of the modules holds some.
+pub const TRIGGERS: [&str; MODULES.len() * 3 + 2] = {
+    // `from package import module` has the module's name apart from its package's.
+    let mut triggers = ["cElementTree"; _];
+    triggers[1] = " tix";
+    let mut index = 0;
+    while index < MODULES.len() * 3 {
+        triggers[index + 2] = MODULES[index / 3].triggers[index % 3];
+        index += 1;
+    }
+    triggers
+};
