@@ -1,0 +1,114 @@
+use recoat_sdk::prelude::*;
+use recoat_sdk::python::{self, Call, Str};
+
+use crate::literal::is_literal;
+use crate::template::Template;
+
+rule! {
+    /// Finds `eval`, which runs whatever code its string holds.
+    ///
+    /// Whoever controls the string controls the process, and an empty namespace does not stop them.
+    /// Most uses only read a number, a string or a container of those, which `ast.literal_eval` does
+    /// without running anything. Python 2's `input` evaluates what is typed, so it counts too, in a
+    /// file whose syntax shows it to be Python 2.
+    ///
+    /// ```python
+    /// limits = eval("{'low': -1, 'high': [2, 3]}")
+    /// ```
+    ///
+    /// ```python
+    /// import ast
+    ///
+    /// limits = ast.literal_eval("{'low': -1, 'high': [2, 3]}")
+    /// ```
+    ///
+    /// The fix is safe for a constant that spells a literal, and speculative for a string that is not
+    /// known. There is none where the string or the use of the result shows that it is no literal.
+    id: "eval",
+    risk: "`ast.literal_eval` raises ValueError for names, arithmetic and calls, which `eval` accepted.",
+    severity: Severity::Error,
+    kinds: &["identifier"],
+    triggers: &["eval(", "eval ", "eval,", "eval)", "eval]", "eval}", "eval\n", "input(", "input ("],
+    tags: &["guard"],
+}
+
+const EVAL: [&str; 2] = ["builtins.eval", "__builtin__.eval"];
+
+fn check(node: Node) -> Vec<Finding> {
+    let uses = node.references(&EVAL).into_iter().map(|(name, _)| {
+        let call = Call::of_callee(name.wrapped());
+        Finding::new(call.map_or(name, |call| call.node), "`eval` runs any code that its string holds")
+            .advice(
+                "read a literal with `ast.literal_eval`, data with `json.loads`, or look a name up in a dict",
+            )
+            .fixes(call.map_or_else(|| fix_mapped(name), |call| fix_call(name, call)))
+    });
+    uses.chain(old_input(node)).collect()
+}
+
+fn old_input(node: Node) -> Option<Finding> {
+    let is_old = node.text() == "input" && node.file().is_plainly_python2() && node.is_builtin("input");
+    let call = Call::of_callee(node).filter(|_| is_old)?;
+    // `eval(input())` is the ported spelling of the same call, and counts once.
+    let is_ported =
+        Call::of_argument(call.node).is_some_and(|(outer, _)| outer.callee.text().ends_with("eval"));
+    (!is_ported).then(|| {
+        Finding::new(call.node, "Python 2's `input` runs any code that is typed")
+            .advice("read the text, then convert it with `int`, `float` or `ast.literal_eval`")
+    })
+}
+
+/// For `map(eval, texts)`.
+fn fix_mapped(name: Node) -> Option<Fix> {
+    let (call, index) = Call::of_argument(name)?;
+    (index == 0 && call.callee.is_builtin("map") && call.arguments().len() == 2)
+        .then(|| use_literal_eval(name, Grade::Speculative))
+}
+
+fn fix_call(name: Node, call: Call) -> Option<Fix> {
+    let arguments = call.positional();
+    let (&source, namespaces) =
+        arguments.split_first().filter(|_| arguments.len() == call.arguments().len())?;
+    let fix = use_literal_eval(name, grade(call, source)?);
+    let Some(last) = namespaces.last() else { return Some(fix) };
+    let removed = Span::new(source.end(), last.end());
+    let can_go =
+        namespaces.iter().all(|it| offers_no_names(*it)) && !call.node.file().slice(removed).contains('#');
+    can_go.then(|| fix.delete(removed))
+}
+
+fn grade(call: Call, source: Node) -> Option<Grade> {
+    let template = Template::of(source);
+    // Only since 3.10 does `literal_eval` skip leading space as `eval` does.
+    let is_indented = template.text.starts_with([' ', '\t']) && python::target() < (3, 10);
+    if !is_literal(&template.text) || is_indented {
+        return None;
+    }
+    if template.is_exact {
+        // A variable could be rebound from another file.
+        return Some(if source.subtree().any(|it| it.is("identifier")) { Grade::Risky } else { Grade::Safe });
+    }
+    let origin = source.binding().and_then(Binding::value).unwrap_or(source);
+    let is_code_object = Call::cast(origin).is_some_and(|it| it.callee.is_builtin("compile"));
+    let result = call.node.wrapped();
+    let is_run_for_effect = result.parent().is_some_and(|parent| parent.is("expression_statement"));
+    (!is_code_object && !is_run_for_effect && Call::of_callee(result).is_none()).then_some(Grade::Speculative)
+}
+
+/// Whether a namespace is `None`, `{}` or `{"__builtins__": {}}`.
+fn offers_no_names(namespace: Node) -> bool {
+    let hides_builtins = |pair: Node| {
+        pair.field("key").and_then(Str::cast).is_some_and(|key| key.body() == "__builtins__")
+            && pair.field("value").is_some_and(offers_no_names)
+    };
+    namespace.is("none") || (namespace.is("dictionary") && namespace.parts().all(hides_builtins))
+}
+
+fn use_literal_eval(name: Node, grade: Grade) -> Fix {
+    let imported = name.lookup("literal_eval").and_then(|binding| binding.qualified.as_deref());
+    let function = match imported {
+        Some("ast.literal_eval") => code![import("ast").name("literal_eval")],
+        _ => code![import("ast"), ".literal_eval"],
+    };
+    Fix::new(grade, "Use `ast.literal_eval`").replace(name, function)
+}
