@@ -39,6 +39,7 @@ pub mod project;
 pub mod python;
 
 #[doc(hidden)]
+#[allow(clippy::too_many_arguments, reason = "generated code")]
 pub mod wit {
     wit_bindgen::generate!({
         path: "wit",
@@ -85,6 +86,7 @@ macro_rules! rule {
 #[macro_export]
 macro_rules! plugin {
     (name: $name:expr, rules: [$($($rule:ident)::+),+ $(,)?] $(, $field:ident: $value:expr)* $(,)?) => {
+        #[allow(clippy::needless_update, reason = "a plugin may give every field")]
         pub const PLUGIN: $crate::Plugin = $crate::Plugin {
             name: $name,
             version: env!("CARGO_PKG_VERSION"),
