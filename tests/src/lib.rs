@@ -1,0 +1,135 @@
+//! Drives the real `recoat` binary on throwaway projects.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::{env, fs};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// The root of this repository.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests are inside the repository")
+}
+
+/// Something that `cargo xtask test` makes before it runs the tests.
+fn prepared(path: PathBuf) -> PathBuf {
+    assert!(path.exists(), "{} is missing; run the tests with `cargo xtask test`", path.display());
+    path
+}
+
+/// The binary beside the test's own folder, unless RECOAT_BINARY names another.
+pub fn binary() -> PathBuf {
+    let built = || Some(env::current_exe().ok()?.parent()?.parent()?.join("recoat"));
+    prepared(env::var_os("RECOAT_BINARY").map(PathBuf::from).or_else(built).unwrap_or_default())
+}
+
+/// An interpreter that has pytest, pytest-cov and pytest-xdist.
+pub fn python_with_pytest() -> String {
+    prepared(repository().join("target/test-env/bin/python")).display().to_string()
+}
+
+/// The component built from tests/plugins/NAME.
+pub fn test_plugin(name: &str) -> String {
+    prepared(repository().join(format!("target/test-plugins/{name}.wasm"))).display().to_string()
+}
+
+/// A project in a temp folder, with a RECOAT_HOME of its own.
+pub struct Project {
+    temp: TempDir,
+}
+
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Project {
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let project = Self { temp: tempfile::tempdir().unwrap() };
+        // Compiled plugins are shared, or every test would compile them again.
+        let compiled = repository().join("target/test-compiled");
+        for folder in [&project.root(), &project.home().join("cache"), &compiled] {
+            fs::create_dir_all(folder).unwrap();
+        }
+        std::os::unix::fs::symlink(compiled, project.home().join("cache/compiled")).unwrap();
+        files.iter().for_each(|(path, text)| project.write(path, text));
+        project
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.outside().join("project")
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.outside().join("home")
+    }
+
+    /// A folder for things that are not part of the project.
+    pub fn outside(&self) -> &Path {
+        self.temp.path()
+    }
+
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.root().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root().join(path))
+            .unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(binary());
+        command.args(arguments).current_dir(self.root()).env("RECOAT_HOME", self.home());
+        command.env_remove("VIRTUAL_ENV").env_remove("CONDA_PREFIX").env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Ran {
+        self.command(arguments).output().unwrap().into()
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes: Vec<u8>| String::from_utf8(bytes).expect("recoat prints UTF-8");
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Asserts that stdout or stderr holds `text`.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        let found = self.stdout.contains(text) || self.stderr.contains(text);
+        assert!(found, "nothing says {text:?}\nstdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.stdout, self.stderr))
+    }
+}
+
+/// Each entry of a JSON list of findings or fixes, as `rule path:line`.
+pub fn places(list: &Value) -> Vec<String> {
+    let text = |entry: &Value, key: &str| entry[key].as_str().unwrap().to_owned();
+    let place = |entry: &Value| format!("{} {}:{}", text(entry, "rule"), text(entry, "path"), entry["line"]);
+    list.as_array().unwrap().iter().map(place).collect()
+}

@@ -1,1 +1,44 @@
-fn main(){}
+//! The `recoat` binary: flags in, rendering out.
+
+mod args;
+mod built_in;
+mod commands;
+mod findings;
+mod output;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::args::{Cli, Command};
+
+/// Parsing is most of an audit, and allocation is much of parsing.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Clean = 0,
+    /// Findings, or tests that still fail.
+    Unfinished = 1,
+    Error = 2,
+}
+
+fn main() -> ExitCode {
+    let Cli { command, verbose, quiet, yes: _ } = Cli::parse();
+    let progress = progress::Progress::new(verbose, quiet);
+    let result = match command {
+        Command::Audit(args) => commands::audit::run(*args, &progress),
+        Command::Migrate(args) => commands::migrate::run(*args, &progress),
+        Command::Rules(args) => commands::rules::run(args),
+        Command::Examples(args) => commands::examples::run(args),
+        Command::Plugin(command) => commands::plugin::run(command, &progress),
+    };
+    progress.clear();
+    let exit = result.unwrap_or_else(|error| {
+        output::error(&error.to_string());
+        Exit::Error
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,27 @@
+//! Configuration, `audit`, and the gate loop of `migrate`.
+
+mod analysis;
+mod audit;
+mod bench;
+mod catalog;
+mod draft;
+mod error;
+mod files;
+pub mod fixtures;
+mod gate;
+mod guard;
+mod home;
+mod migrate;
+mod parallel;
+pub mod report;
+mod rules;
+mod settings;
+mod weave;
+mod workspace;
+
+pub use error::Error;
+pub use home::Home;
+pub use migrate::Migration;
+pub use rules::Rules;
+pub use settings::{Grant, Seconds, Settings};
+pub use workspace::{Observer, Workspace};

@@ -1,0 +1,33 @@
+//! Loads, limits and calls plugin components.
+//!
+//! Nothing that a plugin returns leaves this crate before it has been checked against the text it
+//! refers to and against the plugin's grants.
+
+mod accept;
+mod cache;
+mod error;
+mod grants;
+mod host;
+mod limits;
+mod manifest;
+mod plugin;
+mod runtime;
+mod source;
+mod wasi;
+
+pub use error::{Error, Fault, nearest};
+pub use grants::Capabilities;
+pub use manifest::{Manifest, PluginOption, Rule};
+pub use plugin::{Call, Origin, Plugin, Reply};
+pub use runtime::Runtime;
+pub use source::{Facts, Snapshot, Source};
+
+mod wit {
+    wasmtime::component::bindgen!({
+        path: "../../wit/1.0.0",
+        world: "plugin",
+        imports: { default: trappable },
+        with: { "recoat:plugin/host.file": crate::host::OpenFile },
+    });
+    pub use recoat::plugin::{host, types};
+}

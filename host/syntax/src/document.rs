@@ -49,6 +49,13 @@ impl Document {
         Self { text, language, assumed, scan, tree, names, lines }
     }
 
+    /// Reads the text as Python 2, unless it has syntax that only Python 3 accepts.
+    #[must_use]
+    pub fn presumed_python2(self) -> Self {
+        let assumed = Some(self.plain_dialect().unwrap_or(Dialect::Python2));
+        Self { assumed, scan: self.scan, ..Self::new(self.text, self.language, None) }
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -183,7 +183,10 @@ mod tests {
     #[test]
     fn new_lines_take_the_commonest_break() {
         let (text, encoding) = decode(b"a\nb\r\nc\r\n", Language::Python).unwrap();
-        assert_eq!(encoding.encode([("new\n", None), (text.as_str(), Some(0))]).unwrap(), b"new\r\na\nb\r\nc\r\n");
+        assert_eq!(
+            encoding.encode([("new\n", None), (text.as_str(), Some(0))]).unwrap(),
+            b"new\r\na\nb\r\nc\r\n"
+        );
     }
 
     #[test]

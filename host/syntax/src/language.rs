@@ -30,7 +30,8 @@ impl Language {
     /// Like [`Language::of`], but also knows a script with no extension by its `#!` line.
     pub fn of_content(path: &str, bytes: &[u8]) -> Self {
         let first_line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let runs_python = first_line.starts_with(b"#!") && memchr::memmem::find(first_line, b"python").is_some();
+        let runs_python =
+            first_line.starts_with(b"#!") && memchr::memmem::find(first_line, b"python").is_some();
         if Self::may_be_script(path) && runs_python { Self::Python } else { Self::of(path) }
     }
 
@@ -46,6 +47,13 @@ impl Language {
         match self {
             Self::Python => "python",
             Self::Text => "text",
+        }
+    }
+
+    pub fn dialects(self) -> Vec<&'static str> {
+        match self {
+            Self::Python => [Dialect::Python2, Dialect::Python3].map(|dialect| dialect.name(self)).into(),
+            Self::Text => vec![self.name()],
         }
     }
 

@@ -70,7 +70,8 @@ impl Names {
 
     /// The file's own variable that `name` would mean at a node.
     pub fn lookup(&self, name: &str, at: u32) -> Option<u32> {
-        self.visible(*self.scope_of.get(at as usize)? as usize).find_map(|scope| scope.names.get(name).copied())
+        self.visible(*self.scope_of.get(at as usize)? as usize)
+            .find_map(|scope| scope.names.get(name).copied())
     }
 
     /// The scopes that code in `scope` can see, innermost first.

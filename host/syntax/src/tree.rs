@@ -25,7 +25,8 @@ impl Vocabulary {
     pub(crate) fn new(grammar: &'static tree_sitter::Language, extra: &[(&'static str, bool)]) -> Self {
         let mut kinds = vec![("ERROR", true)];
         let symbols = (0..grammar.node_kind_count() as u16).map(|symbol| {
-            let Some(name) = grammar.node_kind_for_id(symbol).filter(|_| grammar.node_kind_is_visible(symbol))
+            let Some(name) =
+                grammar.node_kind_for_id(symbol).filter(|_| grammar.node_kind_is_visible(symbol))
             else {
                 return Self::ERROR;
             };
@@ -42,8 +43,11 @@ impl Vocabulary {
     }
 
     pub(crate) fn plain() -> &'static Self {
-        static PLAIN: LazyLock<Vocabulary> =
-            LazyLock::new(|| Vocabulary { kinds: vec![("text", true)], fields: vec![""], symbols: Vec::new() });
+        static PLAIN: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
+            kinds: vec![("text", true)],
+            fields: vec![""],
+            symbols: Vec::new(),
+        });
         &PLAIN
     }
 
@@ -92,7 +96,11 @@ impl Tree {
             let node = cursor.node();
             let parent = open.last().map_or(0, |(index, _)| *index);
             let mut draft = Draft {
-                kind: vocabulary.symbols.get(usize::from(node.kind_id())).copied().unwrap_or(Vocabulary::ERROR),
+                kind: vocabulary
+                    .symbols
+                    .get(usize::from(node.kind_id()))
+                    .copied()
+                    .unwrap_or(Vocabulary::ERROR),
                 field: cursor.field_id().map_or(0, u16::from),
                 span: Span::new(node.start_byte() as u32, node.end_byte() as u32),
                 splice: false,
@@ -209,7 +217,8 @@ impl<'a> Node<'a> {
 
     /// The children that are neither punctuation, keywords nor comments.
     pub fn parts(self) -> impl Iterator<Item = Self> {
-        self.children().filter(|child| child.is_named() && !matches!(child.kind(), "comment" | "line_continuation"))
+        self.children()
+            .filter(|child| child.is_named() && !matches!(child.kind(), "comment" | "line_continuation"))
     }
 
     pub fn field(self, name: &str) -> Option<Self> {

@@ -39,8 +39,18 @@ fn python_2_statements_get_one_shape() {
 #[test]
 fn the_dialect_comes_from_syntax_alone() {
     let python2 = [
-        "print 'a'", "if a: print b", "exec(s) in g", "x = `y`", "a <> b", "0755", "1L", "ur'a'",
-        "try: a\nexcept E, e: b", "raise E, 'm'", "def f(a, (b, c)): pass", "lambda (a, b): a",
+        "print 'a'",
+        "if a: print b",
+        "exec(s) in g",
+        "x = `y`",
+        "a <> b",
+        "0755",
+        "1L",
+        "ur'a'",
+        "try: a\nexcept E, e: b",
+        "raise E, 'm'",
+        "def f(a, (b, c)): pass",
+        "lambda (a, b): a",
         "if a:\n\tb\n        c",
     ];
     for text in python2 {
@@ -48,8 +58,13 @@ fn the_dialect_comes_from_syntax_alone() {
         assert_eq!(python(text).syntax_errors(), [], "{text}");
     }
     let either = [
-        "print(a, b)", "s = '`a` <> 0755' # print x", "xrange(00)", "0755.5", "def f(a=(1, 2)): pass",
-        "try: a\nexcept KeyError, OSError: b", "print = 1",
+        "print(a, b)",
+        "s = '`a` <> 0755' # print x",
+        "xrange(00)",
+        "0755.5",
+        "def f(a=(1, 2)): pass",
+        "try: a\nexcept KeyError, OSError: b",
+        "print = 1",
     ];
     for text in either {
         assert_eq!(python(text).plain_dialect(), None, "{text}");
@@ -149,7 +164,12 @@ fn imports_are_reused_or_added_under_a_free_name() {
         ("$\nimport ast\n", "ast", None, "import ast\n\nast\nimport ast\n"),
         ("def f(str): $", "builtins", Some("str"), "import builtins\n\ndef f(str): builtins.str"),
         ("$", "builtins", Some("str"), "str"),
-        ("'Doc.'; a = [\n$]", "__future__", Some("division"), "'Doc.'; from __future__ import division; a = [\ndivision]"),
+        (
+            "'Doc.'; a = [\n$]",
+            "__future__",
+            Some("division"),
+            "'Doc.'; from __future__ import division; a = [\ndivision]",
+        ),
     ] {
         let (text, at) = (marked.replace('$', "x"), marked.find('$').unwrap() as u32);
         let placed = python(&text).place_import(&import(module, name), at, true).unwrap();
@@ -187,6 +207,10 @@ fn an_assertion_expects_its_inert_operand() {
         ("x = $'a'", false),
     ] {
         let at = marked.find('$').unwrap() as u32;
-        assert_eq!(python(&marked.replace('$', "")).touches_expected_value(Span::empty(at)), expected, "{marked}");
+        assert_eq!(
+            python(&marked.replace('$', "")).touches_expected_value(Span::empty(at)),
+            expected,
+            "{marked}"
+        );
     }
 }

@@ -2,14 +2,17 @@
 
 /// The encoding named by a coding line (PEP 263).
 pub(crate) fn declared_encoding(bytes: &[u8]) -> Option<String> {
-    let lines = bytes.split(|&byte| byte == b'\n').flat_map(|line| {
-        line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r')
-    });
+    let lines = bytes
+        .split(|&byte| byte == b'\n')
+        .flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'));
     let comments = lines.take(2).map(<[u8]>::trim_ascii).take_while(|line| matches!(line, [] | [b'#', ..]));
     comments.into_iter().find_map(|line| {
         memchr::memmem::find_iter(line, b"coding").find_map(|at| {
             let [b':' | b'=', rest @ ..] = &line[at + "coding".len()..] else { return None };
-            let name = rest.trim_ascii_start().iter().take_while(|c| c.is_ascii_alphanumeric() || b"-_.".contains(c));
+            let name = rest
+                .trim_ascii_start()
+                .iter()
+                .take_while(|c| c.is_ascii_alphanumeric() || b"-_.".contains(c));
             Some(name.map(|&byte| char::from(byte)).collect::<String>()).filter(|name| !name.is_empty())
         })
     })

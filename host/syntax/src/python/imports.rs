@@ -30,7 +30,8 @@ fn entries(document: &Document) -> Vec<Entry<'_>> {
     let mut found = Vec::new();
     for statement in document.tree().root().subtree().filter(|node| is_import(*node)) {
         let from = statement.field("module_name").map(|module| squeezed(module, text));
-        let from = from.or_else(|| (statement.kind() == "future_import_statement").then(|| "__future__".to_owned()));
+        let from =
+            from.or_else(|| (statement.kind() == "future_import_statement").then(|| "__future__".to_owned()));
         for node in statement.children().filter(|child| child.field_name() == "name") {
             let (imported, alias) = (node.field("name").unwrap_or(node), node.field("alias"));
             let Some(bound) = alias.or_else(|| imported.parts().next()) else { continue };
@@ -48,8 +49,12 @@ impl Entry<'_> {
     fn reaches(&self, import: &Import) -> Option<String> {
         let whole = self.name.as_ref().map_or(self.module.clone(), |name| format!("{}.{name}", self.module));
         match &import.name {
-            Some(_) if self.module == import.module && self.name == import.name => Some(self.spelling.clone()),
-            Some(name) if whole == import.module && whole != "__future__" => Some(format!("{}.{name}", self.spelling)),
+            Some(_) if self.module == import.module && self.name == import.name => {
+                Some(self.spelling.clone())
+            }
+            Some(name) if whole == import.module && whole != "__future__" => {
+                Some(format!("{}.{name}", self.spelling))
+            }
             None if whole == import.module => Some(self.spelling.clone()),
             _ => None,
         }
@@ -59,7 +64,8 @@ impl Entry<'_> {
     fn precedes(&self, place: Node) -> bool {
         let Some(block) = self.statement.parent().filter(|block| block.holds(place)) else { return false };
         let deferred = place.lineage().take_while(|node| *node != block).any(|node| {
-            node.field_name() == "body" && node.parent().is_some_and(|parent| parent.kind() == "function_definition")
+            node.field_name() == "body"
+                && node.parent().is_some_and(|parent| parent.kind() == "function_definition")
         });
         self.statement.span().end <= place.span().start || (deferred && block.parent().is_none())
     }
@@ -89,7 +95,9 @@ pub(crate) fn place_import(
         let Some(name) = entry.reaches(import) else { continue };
         let number = names.resolve(entry.bound.id());
         let unshadowed = number == names.lookup(entry.bound.text(document.text()), place.id())
-            && number.and_then(|number| names.binding(number)).is_some_and(|binding| binding.qualified().is_some());
+            && number
+                .and_then(|number| names.binding(number))
+                .is_some_and(|binding| binding.qualified().is_some());
         let at_top = entry.statement.parent().is_some_and(|parent| parent.parent().is_none());
         if if named { unshadowed && entry.precedes(place) } else { at_top } {
             return Ok(PlacedImport { name, source: Some(ImportUse::Present(entry.node.span())) });
@@ -103,7 +111,8 @@ pub(crate) fn place_import(
     let is_free = |name: &str| {
         let seen = [names.lookup(name, place.id()), names.lookup(name, 0)];
         let bound = seen.into_iter().flatten().filter_map(|number| names.binding(number));
-        let unbound = names.bindings.iter().filter(|binding| binding.name == name && binding.definitions.is_empty());
+        let unbound =
+            names.bindings.iter().filter(|binding| binding.name == name && binding.definitions.is_empty());
         let builtin_in_use = unbound.into_iter().any(|binding| binding.kind == crate::BindingKind::Builtin);
         bound.into_iter().all(|binding| binding.qualified() == Some(&meaning))
             && (!builtin_in_use || import.attributes.contains_key("replaces-builtin"))
@@ -121,7 +130,10 @@ pub(crate) fn place_import(
         statement = format!("{statement} as {alias}");
     }
     let edit = insertion(document, &statement, import.module == "__future__");
-    Ok(PlacedImport { name: alias.unwrap_or_else(|| wanted.to_owned()), source: Some(ImportUse::Added(edit)) })
+    Ok(PlacedImport {
+        name: alias.unwrap_or_else(|| wanted.to_owned()),
+        source: Some(ImportUse::Added(edit)),
+    })
 }
 
 /// Puts a statement below the docstring and the future imports, among the first imports.
@@ -129,10 +141,12 @@ fn insertion(document: &Document, statement: &str, is_future: bool) -> Edit {
     let (text, lines) = (document.text(), document.lines());
     let top: Vec<Node> = document.tree().root().parts().collect();
     let is_docstring = |node: &Node| {
-        node.kind() == "expression_statement" && node.parts().all(|part| matches!(part.kind(), "string" | "concatenated_string"))
+        node.kind() == "expression_statement"
+            && node.parts().all(|part| matches!(part.kind(), "string" | "concatenated_string"))
     };
     let docstring = usize::from(top.first().is_some_and(is_docstring));
-    let preamble = docstring + top[docstring..].iter().take_while(|node| node.kind() == "future_import_statement").count();
+    let preamble = docstring
+        + top[docstring..].iter().take_while(|node| node.kind() == "future_import_statement").count();
     let imports: Vec<Node> = top[preamble..].iter().copied().take_while(|node| is_import(*node)).collect();
     let line_of = |offset: u32| lines.span(lines.line(offset));
     let at = |offset: u32, text: String| Edit { span: Span::empty(offset), text };
@@ -150,15 +164,19 @@ fn insertion(document: &Document, statement: &str, is_future: bool) -> Edit {
 
     if !is_future {
         // The first paragraph of imports is usually the standard library's, sorted, plain ones first.
-        let paragraph = imports.chunk_by(|a, b| lines.line(b.span().start) <= lines.line(a.span().end) + 1).next();
+        let paragraph =
+            imports.chunk_by(|a, b| lines.line(b.span().start) <= lines.line(a.span().end) + 1).next();
         let order = |text: &str| (text.starts_with("from"), text.to_lowercase());
-        let earlier = paragraph.unwrap_or_default().iter().take_while(|node| order(node.text(text)) < order(statement));
+        let earlier =
+            paragraph.unwrap_or_default().iter().take_while(|node| order(node.text(text)) < order(statement));
         if let Some(node) = earlier.last() {
             return after(*node);
         }
     }
     let next = top.get(preamble);
-    if let Some(import) = imports.first().filter(|node| !is_future && line_of(node.span().start).start == node.span().start) {
+    if let Some(import) =
+        imports.first().filter(|node| !is_future && line_of(node.span().start).start == node.span().start)
+    {
         return at(import.span().start, format!("{statement}\n"));
     }
     if let Some(last) = preamble.checked_sub(1) {
@@ -209,9 +227,11 @@ pub(crate) fn drop_unused_imports(document: &Document, imports: &[&Import]) -> V
 fn removal(document: &Document, statement: Node, earlier: &[Edit]) -> Edit {
     let (text, lines, span) = (document.text(), document.lines(), statement.span());
     let whole = lines.span(lines.line(span.start)).cover(lines.span(lines.line(span.end)));
-    let (before, after) = (&text[whole.start as usize..span.start as usize], &text[span.end as usize..whole.end as usize]);
+    let (before, after) =
+        (&text[whole.start as usize..span.start as usize], &text[span.end as usize..whole.end as usize]);
     let stays = |node: Node| node != statement && !earlier.iter().any(|edit| edit.span.contains(node.span()));
-    let has_company = statement.parent().is_some_and(|block| block.parent().is_none() || block.parts().any(stays));
+    let has_company =
+        statement.parent().is_some_and(|block| block.parent().is_none() || block.parts().any(stays));
     let edit = |span: Span, text: &str| Edit { span, text: text.to_owned() };
     if statement.text(text).contains('#') {
         edit(Span::empty(span.start), "")

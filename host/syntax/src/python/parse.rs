@@ -37,9 +37,9 @@ pub(crate) fn parse(text: &str, scan: &Scan, dialect: Dialect) -> Tree {
         return Tree::flatten(&parsed, vocabulary(), |_, _| {});
     }
     Tree::flatten(&parsed, vocabulary(), |node, parent| {
- relabel(node, &masks);
- adopt(node, vocabulary().kinds[usize::from(parent)].0, &masks);
- })
+        relabel(node, &masks);
+        adopt(node, vocabulary().kinds[usize::from(parent)].0, &masks);
+    })
 }
 
 fn relabel(node: &mut Draft, masks: &[&Mask]) {

@@ -113,7 +113,12 @@ impl Scan {
         // The grammar counts every tab as eight columns, and a form feed resets its count.
         if indent.contains(" \t") {
             let right = "\t".repeat(wide as usize / 8) + &" ".repeat(wide as usize % 8);
-            self.mask(line.indent.start, &("\x0c".repeat(indent.len() - right.len()) + &right), Role::Plain, false);
+            self.mask(
+                line.indent.start,
+                &("\x0c".repeat(indent.len() - right.len()) + &right),
+                Role::Plain,
+                false,
+            );
         }
         // It also ends a block at a line inside brackets that is indented less than its statement.
         for gap in &line.inner_breaks {
@@ -177,18 +182,24 @@ impl Scan {
             // Python 3.14 reads `except A, B:` as two classes, so a class's name is no evidence.
             "except" => {
                 let has_comma = outer().any(|token| token.text == ",");
-                let is_class = |name: &Token| name.text.starts_with(char::is_uppercase) && name.text.len() > 1;
+                let is_class =
+                    |name: &Token| name.text.starts_with(char::is_uppercase) && name.text.len() > 1;
                 self.python2 |= has_comma && !rest.last().is_some_and(is_class);
             }
             "def" => {
-                let nested = |pair: &[Token]| pair[1].text == "(" && pair[1].depth == 1 && matches!(pair[0].text, "(" | ",");
+                let nested = |pair: &[Token]| {
+                    pair[1].text == "(" && pair[1].depth == 1 && matches!(pair[0].text, "(" | ",")
+                };
                 let parameters = rest.iter().position(|token| token.text == "->").unwrap_or(rest.len());
-                self.python2 |= rest[..parameters].windows(2).any(nested) && rest.get(1).is_some_and(|t| t.text == "(");
+                self.python2 |=
+                    rest[..parameters].windows(2).any(nested) && rest.get(1).is_some_and(|t| t.text == "(");
                 self.python3 |= parameters < rest.len();
             }
             "class" => self.python3 |= rest.iter().any(|token| token.text == "=" && token.depth == 1),
             // The grammar takes `type(x).y = 1` for a type alias.
-            "type" if rest.first().is_some_and(|next| next.kind != Kind::Name) => self.unreserve(first, false),
+            "type" if rest.first().is_some_and(|next| next.kind != Kind::Name) => {
+                self.unreserve(first, false)
+            }
             "True" | "False" if outer().any(|token| token.text == "=") => {
                 let targets = tokens.iter().take_while(|token| token.text != "=");
                 for word in targets.filter(|token| matches!(token.text, "True" | "False")) {
@@ -246,7 +257,9 @@ impl Scan {
                 self.python3 = true;
             }
             (Kind::Name, "nonlocal") => self.unreserve(token, false),
-            (Kind::Name, "True" | "False" | "None") if before == "." || (token.depth > 0 && next == "=" && matches!(before, "(" | ",")) => {
+            (Kind::Name, "True" | "False" | "None")
+                if before == "." || (token.depth > 0 && next == "=" && matches!(before, "(" | ",")) =>
+            {
                 self.python2 = true;
                 self.unreserve(token, false);
             }
@@ -275,7 +288,9 @@ fn starts_operand(tokens: &[Token]) -> bool {
     match tokens {
         [first, second, ..] if first.text == "not" && second.text == "in" => false,
         [first, ..] if first.kind == Kind::Name => !matches!(first.text, "in" | "is" | "if" | "and" | "or"),
-        [first, ..] => matches!(first.kind, Kind::Number | Kind::String) || matches!(first.text, "`" | "{" | "~"),
+        [first, ..] => {
+            matches!(first.kind, Kind::Number | Kind::String) || matches!(first.text, "`" | "{" | "~")
+        }
         [] => false,
     }
 }

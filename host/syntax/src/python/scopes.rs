@@ -17,7 +17,9 @@ enum Role {
     Read,
     Define(Definition),
     /// `global` or `nonlocal`.
-    Declare { global: bool },
+    Declare {
+        global: bool,
+    },
 }
 
 struct Resolver<'a> {
@@ -69,9 +71,13 @@ impl<'a> Resolver<'a> {
             let around = self.scope_of(parent);
             let outside = || self.names.scopes[around].parent.unwrap_or(MODULE);
             let mut scope = match (parent.kind(), node.field_name()) {
-                ("function_definition" | "class_definition" | "lambda", "body" | "parameters") => made[&parent.id()],
+                ("function_definition" | "class_definition" | "lambda", "body" | "parameters") => {
+                    made[&parent.id()]
+                }
                 // Defaults and annotations are evaluated where the function is defined.
-                ("default_parameter" | "typed_default_parameter" | "typed_parameter", "value" | "type") => outside(),
+                ("default_parameter" | "typed_default_parameter" | "typed_parameter", "value" | "type") => {
+                    outside()
+                }
                 // So is a comprehension's first iterable.
                 ("for_in_clause", "right") if self.is_first_clause(parent, around) => outside(),
                 _ => made.get(&parent.id()).filter(|_| is_comprehension(parent)).copied().unwrap_or(around),
@@ -82,7 +88,8 @@ impl<'a> Resolver<'a> {
             }
             self.names.scope_of.push(scope as u32);
             let leaks = self.python2 && node.kind() == "list_comprehension";
-            let defines = node.is_named() && matches!(node.kind(), "function_definition" | "class_definition" | "lambda");
+            let defines = node.is_named()
+                && matches!(node.kind(), "function_definition" | "class_definition" | "lambda");
             if defines || (is_comprehension(node) && !leaks) {
                 made.insert(node.id(), self.add_scope(node, Some(scope)));
             }
@@ -108,8 +115,10 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        let declared: FxHashMap<(usize, &str), bool> =
-            declarations.iter().map(|(node, global)| ((self.scope_of(*node), node.text(self.text)), *global)).collect();
+        let declared: FxHashMap<(usize, &str), bool> = declarations
+            .iter()
+            .map(|(node, global)| ((self.scope_of(*node), node.text(self.text)), *global))
+            .collect();
 
         // A declared name belongs to an outer scope, whose own variables must be known first.
         let mut outer = Vec::new();
@@ -127,8 +136,10 @@ impl<'a> Resolver<'a> {
         }
         for (node, global) in declarations {
             let (scope, name) = (self.scope_of(node), node.text(self.text));
-            let enclosing = self.names.visible(scope).skip(1).find_map(|scope| scope.names.get(name).copied());
-            let assigned = outer.iter().any(|(other, _, home)| *home == scope && other.text(self.text) == name);
+            let enclosing =
+                self.names.visible(scope).skip(1).find_map(|scope| scope.names.get(name).copied());
+            let assigned =
+                outer.iter().any(|(other, _, home)| *home == scope && other.text(self.text) == name);
             let at_top = self.names.scopes[MODULE].names.contains_key(name);
             let number = match enclosing {
                 Some(number) if !global => number,
@@ -207,7 +218,9 @@ impl<'a> Resolver<'a> {
         let latest = repeated.last().map_or(read.span().start, |repeated| repeated.span().end);
         binding.definitions.iter().filter_map(|definition| self.tree.node(definition.node)).all(|name| {
             let takes_effect = name.lineage().skip(1).find(|node| !node.kind().contains("pattern"));
-            let waits = |node: &Node| matches!(node.kind(), "assignment" | "function_definition" | "class_definition");
+            let waits = |node: &Node| {
+                matches!(node.kind(), "assignment" | "function_definition" | "class_definition")
+            };
             self.scope_of(name) == scope && takes_effect.filter(waits).unwrap_or(name).span().end > latest
         })
     }
@@ -226,7 +239,9 @@ fn role(node: Node, text: &str) -> Role {
     };
     let is_first = || parent.parts().next() == Some(node);
     match (parent.kind(), node.field_name()) {
-        ("attribute", "attribute") | ("keyword_argument", "name") | ("member_type", _) => return Role::Nothing,
+        ("attribute", "attribute") | ("keyword_argument", "name") | ("member_type", _) => {
+            return Role::Nothing;
+        }
         ("keyword_pattern", _) if is_first() => return Role::Nothing,
         ("global_statement", _) => return Role::Declare { global: true },
         ("nonlocal_statement", _) => return Role::Declare { global: false },
@@ -240,7 +255,11 @@ fn role(node: Node, text: &str) -> Role {
         ("dotted_name", _) => {
             return match parent.parent().map(Node::kind) {
                 Some("import_statement" | "import_from_statement" | "future_import_statement") => {
-                    if parent.field_name() == "name" { import_role(node, parent, text) } else { Role::Nothing }
+                    if parent.field_name() == "name" {
+                        import_role(node, parent, text)
+                    } else {
+                        Role::Nothing
+                    }
                 }
                 Some("aliased_import" | "relative_import") => Role::Nothing,
                 Some("class_pattern") => Role::Read,
@@ -255,9 +274,19 @@ fn role(node: Node, text: &str) -> Role {
     let wraps = |node: &Node| {
         matches!(
             node.kind(),
-            "pattern_list" | "tuple_pattern" | "list_pattern" | "list_splat_pattern" | "dictionary_splat_pattern"
-                | "tuple" | "list" | "list_splat" | "parenthesized_expression" | "expression_list"
-                | "as_pattern_target" | "type" | "splat_type"
+            "pattern_list"
+                | "tuple_pattern"
+                | "list_pattern"
+                | "list_splat_pattern"
+                | "dictionary_splat_pattern"
+                | "tuple"
+                | "list"
+                | "list_splat"
+                | "parenthesized_expression"
+                | "expression_list"
+                | "as_pattern_target"
+                | "type"
+                | "splat_type"
         )
     };
     let target = node.lineage().skip(1).take_while(wraps).last().unwrap_or(node);
@@ -280,7 +309,9 @@ fn role(node: Node, text: &str) -> Role {
         ("type_alias_statement", "left") => define("assignment", holder.field("right"), None),
         ("type_parameter", _) if holder.field_name() == "type_parameters" => define("parameter", None, None),
         ("except_clause", "alias") => define("except", None, None),
-        ("except_clause", "value") if is_old_except_target(holder, target, text) => define("except", None, None),
+        ("except_clause", "value") if is_old_except_target(holder, target, text) => {
+            define("except", None, None)
+        }
         ("as_pattern", "alias") => {
             let in_except = holder.parent().is_some_and(|clause| clause.kind() == "except_clause");
             define(if in_except { "except" } else { "with" }, None, None)

@@ -9,8 +9,14 @@ fn is_statement(node: Node) -> bool {
     kind.ends_with("_statement")
         || matches!(
             kind,
-            "function_definition" | "class_definition" | "decorator" | "elif_clause" | "else_clause"
-                | "except_clause" | "finally_clause" | "case_clause"
+            "function_definition"
+                | "class_definition"
+                | "decorator"
+                | "elif_clause"
+                | "else_clause"
+                | "except_clause"
+                | "finally_clause"
+                | "case_clause"
         )
 }
 
@@ -23,7 +29,8 @@ pub(crate) fn evidence(tree: &Tree, span: Span) -> Evidence {
     let body = node.children().find(|child| child.kind() == "block");
     let colon = node.children().find(|child| child.kind() == ":");
     let statement = colon.map_or(node.span(), |colon| Span::new(node.span().start, colon.span().end));
-    let needs_body = matches!(node.kind(), "function_definition" | "except_clause" | "else_clause" | "finally_clause");
+    let needs_body =
+        matches!(node.kind(), "function_definition" | "except_clause" | "else_clause" | "finally_clause");
     let function = node.lineage().find(|node| node.kind() == "function_definition");
     Evidence {
         statement,
@@ -45,7 +52,8 @@ fn is_assertion(node: Node, text: &str) -> bool {
 pub(crate) fn count_tests(document: &Document) -> (usize, usize) {
     let (text, root) = (document.text(), document.tree().root());
     let is_test = |node: &Node| {
-        node.kind() == "function_definition" && node.field("name").is_some_and(|name| name.text(text).starts_with("test"))
+        node.kind() == "function_definition"
+            && node.field("name").is_some_and(|name| name.text(text).starts_with("test"))
     };
     (root.subtree().filter(is_test).count(), root.subtree().filter(|node| is_assertion(*node, text)).count())
 }
@@ -55,7 +63,9 @@ pub(crate) fn count_tests(document: &Document) -> (usize, usize) {
 pub(crate) fn touches_expected_value(document: &Document, span: Span) -> bool {
     let place = document.tree().node_at(span.start.saturating_sub(u32::from(span.is_empty())));
     let also = document.tree().node_at(span.start);
-    let Some(assertion) = place.lineage().chain(also.lineage()).find(|node| is_assertion(*node, document.text())) else {
+    let Some(assertion) =
+        place.lineage().chain(also.lineage()).find(|node| is_assertion(*node, document.text()))
+    else {
         return false;
     };
     let arguments: Vec<Node> = assertion.field("arguments").unwrap_or(assertion).parts().collect();

@@ -99,7 +99,8 @@ impl<'a> Lexer<'a> {
                         break;
                     }
                     let comment = self.comments.last().filter(|comment| comment.end as usize == start);
-                    line.inner_breaks.push(Span::new(comment.map_or(start as u32, |c| c.start), self.at as u32));
+                    line.inner_breaks
+                        .push(Span::new(comment.map_or(start as u32, |c| c.start), self.at as u32));
                     continue;
                 }
                 b'`' => {

@@ -1,0 +1,249 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use recoat_engine::{Grant, Seconds, Settings};
+
+/// Finds outdated and unsafe code, and migrates it. Your tests decide which changes stay.
+#[derive(Parser)]
+#[command(
+    name = "recoat",
+    version,
+    after_help = "Exit codes: 0 clean or done, 1 findings or failing tests, 2 an error."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Show plugins' logs and each step of the search
+    #[arg(long, short, global = true)]
+    pub verbose: bool,
+    /// Show no progress
+    #[arg(long, short, global = true, conflicts_with = "verbose")]
+    pub quiet: bool,
+    /// Answer any prompt with yes
+    #[arg(long, short, global = true)]
+    pub yes: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Report what the rules find, and change nothing
+    Audit(Box<AuditArgs>),
+    /// Try the rules' fixes in a copy of the project, and keep those that its tests allow
+    Migrate(Box<MigrateArgs>),
+    /// List the rules, or explain one
+    Rules(RulesArgs),
+    /// List the example projects, or copy one
+    Examples(ExamplesArgs),
+    /// Work with plugins
+    #[command(subcommand)]
+    Plugin(PluginCommand),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Rules")]
+pub struct RuleFlags {
+    /// Load a component, or those in a folder
+    #[arg(long, value_name = "DIR|FILE")]
+    plugins: Vec<PathBuf>,
+    /// Let a plugin read and edit the other files that it asks for
+    #[arg(long, value_name = "PLUGIN")]
+    grant: Vec<String>,
+    /// Run only these: rule ids, plugin names or `all`, with commas between
+    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    select: Vec<String>,
+    /// Do not run these
+    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// Leave out paths, written as in .gitignore
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Never read, copy or change these paths
+    #[arg(long, value_name = "GLOB")]
+    protect: Vec<String>,
+    /// Read every file as Python 2, unless it is known to be ported
+    #[arg(long, value_parser = ["python2"])]
+    from: Option<String>,
+    /// The version to move to [default: that of the tests' interpreter, or else python3.13]
+    #[arg(long, value_name = "python3.N")]
+    target: Option<String>,
+    /// Reuse no findings from earlier runs
+    #[arg(long)]
+    no_cache: bool,
+}
+
+#[derive(Args)]
+pub struct AuditArgs {
+    /// Files or folders [default: the current folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub rules: RuleFlags,
+}
+
+#[derive(Args)]
+pub struct MigrateArgs {
+    /// Change only this file or folder. The project's root is found above it
+    pub path: Option<PathBuf>,
+    /// Migrate a copy of a built-in example
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["path", "apply"])]
+    pub example: Option<String>,
+    /// Write the kept fixes to the project
+    #[arg(long)]
+    pub apply: bool,
+    /// Write them to a file, for `git apply`
+    #[arg(long, value_name = "FILE", conflicts_with = "apply")]
+    pub patch: Option<PathBuf>,
+    /// Write the report to a file: JSON if its name ends in .json, and otherwise Markdown
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub rules: RuleFlags,
+    #[command(flatten)]
+    pub tests: TestFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Tests")]
+pub struct TestFlags {
+    /// Run no tests, and keep only safe and required fixes
+    #[arg(long, conflicts_with_all = ["runner", "test_cmd", "reference_python"])]
+    no_tests: bool,
+    /// Also keep risky fixes that no test ran
+    #[arg(long)]
+    allow_untested: bool,
+    /// pytest or unittest [default: pytest if the interpreter has it]
+    #[arg(long, value_name = "NAME")]
+    runner: Option<String>,
+    /// Run this command instead, without a shell
+    #[arg(long, value_name = "CMD", conflicts_with = "runner")]
+    test_cmd: Option<String>,
+    /// Where the command writes JUnit XML [default: found among the files it writes]
+    #[arg(long, value_name = "PATH")]
+    junit: Option<String>,
+    /// Where the command writes LCOV [default: found among the files it writes]
+    #[arg(long, value_name = "PATH")]
+    lcov: Option<String>,
+    /// Set a variable for the tests
+    #[arg(long, value_name = "K=V", value_parser = variable)]
+    test_env: Vec<(String, String)>,
+    /// Open one thing to the tests
+    #[arg(long, value_name = "tcp:PORT|unix:PATH|read:PATH")]
+    test_allow: Vec<String>,
+    /// The limit for one test, or for all of --test-cmd [default: 5m, or 1h; less once their pace is known]
+    #[arg(long, value_name = "TIME")]
+    test_timeout: Option<Seconds>,
+    /// The interpreter for the tests [default: the project's virtualenv, or else python3]
+    #[arg(long, value_name = "EXE")]
+    python: Option<PathBuf>,
+    /// The old interpreter, whose results name the tests that ought to pass
+    #[arg(long, value_name = "EXE")]
+    reference_python: Option<PathBuf>,
+    /// Stop after this long, with the best verified patch
+    #[arg(long, value_name = "TIME")]
+    max_time: Option<Seconds>,
+    /// How long to look for fixes that help failing tests [default: 6m]
+    #[arg(long, value_name = "TIME")]
+    search_time: Option<Seconds>,
+    /// How many test runs that search may use [default: 3000]
+    #[arg(long, value_name = "N")]
+    search_runs: Option<u32>,
+    /// Further arguments for the runner
+    #[arg(last = true, value_name = "RUNNER ARGS")]
+    test_args: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct RulesArgs {
+    /// A rule's id or a plugin's name
+    pub id: Option<String>,
+    /// Load a component, or those in a folder
+    #[arg(long, value_name = "DIR|FILE")]
+    pub plugins: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct ExamplesArgs {
+    /// The example to copy
+    pub name: Option<String>,
+    /// A new folder to copy it to [default: its name]
+    pub folder: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum PluginCommand {
+    /// Check a plugin's rules against their fixtures and the examples in their docs
+    Test {
+        /// The plugin's folder
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+        /// Only these rules
+        rules: Vec<String>,
+        /// Write the snapshots instead of comparing with them
+        #[arg(long)]
+        update: bool,
+    },
+}
+
+fn variable(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) =
+        text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("write it as NAME=VALUE")?;
+    Ok((name.into(), value.into()))
+}
+
+impl RuleFlags {
+    pub fn settings(self) -> Settings {
+        let Self { plugins, grant, select, ignore, exclude, protect, from, target, no_cache: _ } = self;
+        let grants = grant.into_iter().map(|plugin| (plugin, Grant::Requested)).collect();
+        let words = |list: Vec<String>| list.iter().map(|word| word.trim().to_owned()).collect();
+        Settings {
+            plugins,
+            grants,
+            select: words(select),
+            ignore: words(ignore),
+            exclude,
+            protect,
+            from,
+            target,
+            ..Settings::default()
+        }
+    }
+}
+
+impl TestFlags {
+    pub fn settings(self, rules: RuleFlags) -> Settings {
+        Settings {
+            no_tests: self.no_tests,
+            allow_untested: self.allow_untested,
+            runner: self.runner,
+            test_cmd: self.test_cmd,
+            junit: self.junit,
+            lcov: self.lcov,
+            test_env: self.test_env.into_iter().collect(),
+            test_allow: self.test_allow,
+            test_timeout: self.test_timeout,
+            python: self.python,
+            reference_python: self.reference_python,
+            max_time: self.max_time,
+            search_time: self.search_time,
+            search_runs: self.search_runs,
+            test_args: self.test_args,
+            ..rules.settings()
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Draws a finding with its source and carets.
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use recoat_engine::report::Located;
+use recoat_model::{Severity, printable};
+
+pub fn render(finding: &Located) -> String {
+    let level = match finding.severity {
+        Severity::Info => Level::INFO,
+        Severity::Warning => Level::WARNING,
+        Severity::Error => Level::ERROR,
+    };
+    let (text, marked) = (&finding.snippet.text, &finding.snippet.marked);
+    let shown = |end: usize| printable(&text[..end]).len();
+    let source =
+        Snippet::source(printable(text)).path(printable(&finding.path)).line_start(finding.line as usize);
+    let source =
+        source.fold(false).annotation(AnnotationKind::Primary.span(shown(marked.start)..shown(marked.end)));
+    let fix =
+        finding.fix.zip(finding.fix_title.as_ref()).map(|(grade, title)| format!("{title} ({grade} fix)"));
+    let help =
+        fix.iter().chain(&finding.advice).map(|text| Level::HELP.message(printable(text).into_owned()));
+    let group =
+        level.primary_title(printable(&finding.message)).id(&finding.rule).element(source).elements(help);
+    Renderer::styled().render(&[group]) + "\n\n"
+}

@@ -1,0 +1,119 @@
+//! Shows on stderr what a run is doing: as one live line on a terminal, and as plain lines elsewhere.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use recoat_engine::Observer;
+use recoat_model::{Event, printable};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::output::{self, DIM, PLAIN};
+
+const REDRAW: Duration = Duration::from_millis(80);
+/// How often a step that only updates its figures is written out when there is no terminal.
+const REPEAT: Duration = Duration::from_secs(10);
+
+pub struct Progress {
+    display: Arc<Display>,
+    on_event: Box<dyn Fn(Event) + Sync>,
+    interrupted: Arc<AtomicBool>,
+}
+
+struct Display {
+    verbose: bool,
+    quiet: bool,
+    is_live: bool,
+    started: Instant,
+    line: Mutex<Line>,
+}
+
+#[derive(Default)]
+struct Line {
+    step: String,
+    drawn: Option<Instant>,
+}
+
+impl Progress {
+    pub fn new(verbose: bool, quiet: bool) -> Self {
+        let is_live = io::stderr().is_terminal()
+            && !verbose
+            && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+        let display =
+            Arc::new(Display { verbose, quiet, is_live, started: Instant::now(), line: Mutex::default() });
+        let listener = Arc::clone(&display);
+        Self { display, on_event: Box::new(move |event| listener.show(event)), interrupted: Arc::default() }
+    }
+
+    pub fn observer(&self) -> Observer<'_> {
+        Observer { on_event: &self.on_event, interrupted: &self.interrupted }
+    }
+
+    /// The first signal then ends the run with its best result so far, and a second ends the process.
+    pub fn catch_interrupts(&self) {
+        for signal in [SIGINT, SIGTERM] {
+            // Should either fail, the signal keeps its usual effect.
+            let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&self.interrupted));
+            let _ = signal_hook::flag::register(signal, Arc::clone(&self.interrupted));
+        }
+    }
+
+    pub fn clear(&self) {
+        self.display.erase(&mut self.display.line());
+    }
+}
+
+impl Display {
+    fn line(&self) -> MutexGuard<'_, Line> {
+        self.line.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn erase(&self, line: &mut Line) {
+        if self.is_live && line.drawn.take().is_some() {
+            let _ = write!(io::stderr(), "\r\x1b[K");
+        }
+    }
+
+    fn draw(&self, line: &mut Line, detail: &str) {
+        let seconds = self.started.elapsed().as_secs();
+        let text = format!(
+            "[{}:{:02}] {}{detail}",
+            seconds / 60,
+            seconds % 60,
+            printable(&line.step).replace('\n', " ")
+        );
+        // Wrapping is off meanwhile, since a wrapped line could not be erased.
+        let (before, after) = if self.is_live { ("\r\x1b[K\x1b[?7l", "\x1b[?7h") } else { ("", "\n") };
+        let _ = write!(io::stderr(), "{before}{text}{after}");
+        line.drawn = Some(Instant::now());
+    }
+
+    fn show(&self, event: Event) {
+        let line = &mut *self.line();
+        let is_due = |line: &Line, pause| line.drawn.is_none_or(|drawn| drawn.elapsed() > pause);
+        match event {
+            _ if self.quiet => {}
+            Event::Step(step) => {
+                let is_update = step.split(':').next() == line.step.split(':').next();
+                line.step = step;
+                if self.is_live || self.verbose || !is_update || is_due(line, REPEAT) {
+                    self.draw(line, "");
+                }
+            }
+            Event::Tests { passed, failed }
+                if is_due(line, if self.is_live { REDRAW } else { REPEAT * 3 }) =>
+            {
+                self.draw(line, &format!(" ({passed} passed, {failed} failed)"));
+            }
+            Event::Note(note) => {
+                self.erase(line);
+                output::aside(PLAIN, "       ", &note);
+            }
+            Event::Log { plugin, path, text } if self.verbose => {
+                output::aside(DIM, "log: ", &format!("{plugin}, {path}: {text}"))
+            }
+            Event::Tests { .. } | Event::Log { .. } => {}
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Reports what the rules find, and changes nothing.
+
+use std::sync::Arc;
+
+use recoat_plugin::Snapshot;
+use recoat_project::Skipped;
+use recoat_syntax::{Dialect, Language};
+
+use crate::analysis::{Analyzer, Checked, Purpose};
+use crate::files::{Overlay, Unread};
+use crate::report::{self, Audit, Located};
+use crate::{Error, Observer, Workspace};
+
+impl Workspace {
+    pub fn audit(&self, observer: Observer) -> Result<Audit, Error> {
+        let walk = self.project.walk(&self.paths, &self.settings.exclude)?;
+        let overlay = Arc::new(Overlay::new(&self.files(false)?));
+        let mut analyzer = Analyzer::new(self, self.target(None), observer);
+        let checked =
+            analyzer.check(&overlay, &walk.files, Purpose::Report, |Checked { source, findings, .. }| {
+                let document = &source.document;
+                let located =
+                    findings.iter().map(|finding| Located::new(finding, document.text(), document.lines()));
+                let dialect = (document.language() == Language::Python).then(|| document.plain_dialect());
+                (located.collect::<Vec<_>>(), dialect)
+            });
+
+        let mut audit = Audit { schema: report::SCHEMA, skipped: walk.skipped, ..Audit::default() };
+        let mut dialects = Vec::new();
+        for (path, result) in walk.files.into_iter().zip(checked) {
+            match result {
+                Ok((findings, dialect)) => {
+                    audit.files += 1;
+                    audit.findings.extend(findings);
+                    dialects.extend(dialect);
+                }
+                Err(Unread::Skipped(reason)) => audit.skipped.push(Skipped { path, reason }),
+                Err(Unread::OtherLanguage) => {}
+            }
+        }
+        for finding in analyzer.finish(&overlay, Purpose::Report) {
+            let source = overlay.open(&finding.path).map_err(Error::Setting)?;
+            audit.findings.push(Located::new(&finding, source.document.text(), source.document.lines()));
+        }
+        audit.findings.sort_by(Located::by_place);
+        audit.skipped.sort();
+        audit.errors = analyzer.errors();
+        audit.notes.extend(self.suggest_port(&dialects));
+        Ok(audit)
+    }
+
+    /// Takes, for each Python file, the one dialect that accepts it, if only one does.
+    pub(crate) fn suggest_port(&self, dialects: &[Option<Dialect>]) -> Option<String> {
+        let count = |dialect| dialects.iter().filter(|it| **it == dialect).count();
+        let (old, open) = (count(Some(Dialect::Python2)), count(None));
+        (self.settings.from.is_none() && old > 0 && open > 0).then(|| {
+            format!(
+                "{old} of {} Python files have syntax that only Python 2 accepts, and the rest were read as \
+                 Python 3. If the project is written for Python 2, pass `--from python2`.",
+                dialects.len()
+            )
+        })
+    }
+}

@@ -1,0 +1,191 @@
+//! The project's files as sources, and as a set of changes would leave them.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use recoat_plugin::{Snapshot, Source};
+use recoat_project::Project;
+use recoat_store::PortedFiles;
+use recoat_syntax::{Dialect, Document, Encoding, Language, decode};
+
+pub struct Files {
+    pub project: Project,
+    exclude: Vec<String>,
+    /// Present under `--from python2`.
+    ported: Option<PortedFiles>,
+    kept: Option<Mutex<HashMap<String, Arc<Original>>>>,
+    paths: OnceLock<Vec<String>>,
+    /// The files that the runner collected tests from, whatever their names.
+    pub collected: OnceLock<BTreeSet<String>>,
+}
+
+/// A file as it was read.
+pub struct Original {
+    pub path: String,
+    pub bytes: Vec<u8>,
+    pub encoding: Encoding,
+    pub text: String,
+    pub language: Language,
+    module: String,
+    pub is_test: bool,
+    presumed_python2: bool,
+    dialect: OnceLock<Dialect>,
+}
+
+pub enum Unread {
+    /// It is in none of the languages that were asked for.
+    OtherLanguage,
+    Skipped(String),
+}
+
+impl Files {
+    pub fn new(project: Project, exclude: Vec<String>, ported: Option<PortedFiles>, keep: bool) -> Self {
+        let (paths, collected) = Default::default();
+        Self { project, exclude, ported, kept: keep.then(Mutex::default), paths, collected }
+    }
+
+    pub fn is_port(&self) -> bool {
+        self.ported.is_some()
+    }
+
+    pub fn is_test(&self, path: &str) -> bool {
+        Language::of(path).is_test_path(path)
+            || self.collected.get().is_some_and(|paths| paths.contains(path))
+    }
+
+    pub fn read(&self, path: &str, wanted: &dyn Fn(Language) -> bool) -> Result<Arc<Original>, Unread> {
+        let named = Language::of(path);
+        let may_be_script = Language::may_be_script(path) && wanted(Language::Python);
+        if !wanted(named) && !may_be_script {
+            return Err(Unread::OtherLanguage);
+        }
+        let kept = || self.kept.as_ref().map(|kept| kept.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(original) = kept().and_then(|kept| kept.get(path).cloned()) {
+            return Some(original).filter(|original| wanted(original.language)).ok_or(Unread::OtherLanguage);
+        }
+        // A file that is not known to be source goes unmentioned, since most such files are data.
+        let unread = |language, reason: String| match language {
+            Language::Text => Unread::OtherLanguage,
+            _ => Unread::Skipped(reason),
+        };
+        let bytes = self.project.read(path).map_err(|error| unread(named, error.to_string()))?;
+        let language =
+            Some(Language::of_content(path, &bytes)).filter(|it| wanted(*it)).ok_or(Unread::OtherLanguage)?;
+        let original =
+            Arc::new(self.decode(path, bytes, language).map_err(|reason| unread(language, reason))?);
+        Ok(match kept() {
+            Some(mut kept) => Arc::clone(kept.entry(path.to_owned()).or_insert(original)),
+            None => original,
+        })
+    }
+
+    pub fn read_any(&self, path: &str) -> Result<Arc<Original>, String> {
+        self.read(path, &|_| true).map_err(|unread| match unread {
+            Unread::Skipped(reason) => reason,
+            Unread::OtherLanguage => format!("{path} cannot be read as UTF-8 text"),
+        })
+    }
+
+    pub fn decode(&self, path: &str, bytes: Vec<u8>, language: Language) -> Result<Original, String> {
+        let (text, encoding) = decode(&bytes, language).map_err(|error| error.to_string())?;
+        Ok(Original {
+            path: path.to_owned(),
+            module: language.module_name(path, |path| self.project.exists(path)),
+            is_test: self.is_test(path),
+            presumed_python2: self.ported.as_ref().is_some_and(|ported| !ported.contains(path, &bytes)),
+            dialect: OnceLock::new(),
+            bytes,
+            encoding,
+            text,
+            language,
+        })
+    }
+
+    /// The whole project's, however the command was narrowed.
+    pub fn paths(&self) -> &[String] {
+        self.paths
+            .get_or_init(|| self.project.walk(&[], &self.exclude).map(|walk| walk.files).unwrap_or_default())
+    }
+}
+
+impl Original {
+    fn document(&self) -> Document {
+        let document = Document::new(self.text.clone(), self.language, None);
+        if self.presumed_python2 { document.presumed_python2() } else { document }
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        *self.dialect.get_or_init(|| self.document().dialect())
+    }
+
+    /// The file with its own text or an edited one. Edits never change its dialect.
+    pub fn source(&self, edited: Option<&str>) -> Source {
+        let document = edited.map_or_else(
+            || self.document(),
+            |text| Document::new(text.into(), self.language, Some(self.dialect())),
+        );
+        Source {
+            path: self.path.clone(),
+            module: self.module.clone(),
+            is_test: self.is_test,
+            on_target: false,
+            document,
+        }
+    }
+}
+
+/// The project with some texts replaced.
+pub struct Overlay {
+    pub files: Arc<Files>,
+    pub edited: BTreeMap<String, Arc<str>>,
+    /// The paths that changes add, with their text, and those that they remove.
+    pub replaced: BTreeMap<String, Option<Arc<str>>>,
+    /// Whether sources are judged as they will run on the target.
+    pub on_target: bool,
+    paths: OnceLock<Vec<String>>,
+}
+
+impl Overlay {
+    pub fn new(files: &Arc<Files>) -> Self {
+        let (edited, replaced, on_target, paths) = Default::default();
+        Self { files: Arc::clone(files), edited, replaced, on_target, paths }
+    }
+
+    pub fn source(&self, path: &str, wanted: &dyn Fn(Language) -> bool) -> Result<Arc<Source>, Unread> {
+        let source = match self.replaced.get(path) {
+            Some(Some(text)) if wanted(Language::of(path)) => {
+                let original = self.files.decode(path, text.as_bytes().into(), Language::of(path));
+                original.map_err(Unread::Skipped)?.source(None)
+            }
+            Some(_) => return Err(Unread::OtherLanguage),
+            None => self.files.read(path, wanted)?.source(self.edited.get(path).map(|text| &**text)),
+        };
+        Ok(Arc::new(Source { on_target: self.on_target, ..source }))
+    }
+}
+
+impl Snapshot for Overlay {
+    fn paths(&self) -> &[String] {
+        if self.replaced.is_empty() {
+            return self.files.paths();
+        }
+        self.paths.get_or_init(|| {
+            let all: BTreeSet<&String> = self.files.paths().iter().chain(self.replaced.keys()).collect();
+            all.into_iter()
+                .filter(|path| self.replaced.get(*path).is_none_or(Option::is_some))
+                .cloned()
+                .collect()
+        })
+    }
+
+    fn open(&self, path: &str) -> Result<Arc<Source>, String> {
+        self.source(path, &|_| true).map_err(|unread| match unread {
+            Unread::Skipped(reason) => format!("cannot read {path}: {reason}"),
+            Unread::OtherLanguage => format!("{path} cannot be read as UTF-8 text"),
+        })
+    }
+
+    fn check_writable(&self, path: &str) -> Result<(), String> {
+        self.files.project.check_writable(path).map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,160 @@
+//! Makes a state the best one, after taking out the changes that cost it a test.
+
+use std::rc::Rc;
+
+use recoat_model::{Event, SuiteOutcome, TestId};
+
+use super::evidence::ran;
+use super::{Gate, Halt, Trial};
+use crate::catalog::{ChangeId, State};
+
+/// A test must fail this often in a row with a change, and pass as often without, to convict it.
+const REPEATS: usize = 2;
+
+impl Gate<'_> {
+    /// `outcome` is the whole suite's on `state`.
+    pub(super) fn confirm(&mut self, mut state: State, mut outcome: Rc<SuiteOutcome>) -> Result<(), Halt> {
+        loop {
+            let lost = self.lost(&outcome);
+            if lost.is_empty() {
+                (self.state, self.outcome) = (state, outcome);
+                return Ok(());
+            }
+            self.bench.tell(Event::Step(format!("Finding what broke {}", counted(&lost))));
+            let cleared = self.clear(&state, lost)?;
+            if cleared == self.state {
+                return Ok(());
+            } else if cleared != state {
+                outcome = self.run_whole(&cleared)?;
+                state = cleared;
+            }
+        }
+    }
+
+    /// Takes the guilty changes out of `state`, or sets the tests aside as flaky. It always does one or the other.
+    fn clear(&mut self, state: &State, lost: Vec<TestId>) -> Result<State, Halt> {
+        let base = self.state.clone();
+        // A test that does not repeat its result when run alone is flaky, or needs the other tests.
+        let still = self.failing(state, &lost, false)?;
+        let unreliable = if still.is_empty() { Vec::new() } else { self.failing(&base, &still, false)? };
+        let alone: Vec<TestId> = still.into_iter().filter(|id| !unreliable.contains(id)).collect();
+        if !alone.is_empty() {
+            return self.bisect(state, alone, false);
+        }
+        self.bench.tell(Event::Step(format!(
+            "Checking whether {} flaky",
+            if lost.len() == 1 { "a test is" } else { "tests are" }
+        )));
+        let again = self.failing(state, &lost, true)?;
+        let unreliable = if again.is_empty() { Vec::new() } else { self.failing(&base, &again, true)? };
+        let (steady, flaky): (Vec<TestId>, _) =
+            lost.into_iter().partition(|id| again.contains(id) && !unreliable.contains(id));
+        self.set_aside(flaky);
+        self.bisect(state, steady, true)
+    }
+
+    fn set_aside(&mut self, tests: Vec<TestId>) {
+        for id in tests {
+            self.bench.tell(Event::Note(format!("Set aside as flaky: {id}")));
+            self.flaky.insert(id);
+        }
+    }
+
+    fn failing(&mut self, state: &State, tests: &[TestId], whole: bool) -> Result<Vec<TestId>, Halt> {
+        let outcome = self.bench.run(state, if whole { Trial::Whole } else { Trial::Only(tests) })?;
+        Ok(tests.iter().filter(|id| !outcome.passed(id)).cloned().collect())
+    }
+
+    /// `lost` fail on `state` and pass on the best state.
+    fn bisect(&mut self, state: &State, mut lost: Vec<TestId>, whole: bool) -> Result<State, Halt> {
+        let mut good = self.state.clone();
+        let mut pending: Vec<ChangeId> =
+            self.catalog().in_force(state).filter(|id| !good.contains(*id)).collect();
+        let mut state = state.clone();
+        while !lost.is_empty() {
+            let suspects = self.order_by_suspicion(&mut pending, &lost);
+            // The first `low` pending changes lose nothing, and the first `high` lose `broke`.
+            let (mut low, mut high, mut broke) = (0, pending.len(), lost.clone());
+            let mut middle =
+                Some(high - suspects).filter(|_| suspects > 0 && suspects * 2 < high).unwrap_or(high / 2);
+            while high - low > 1 {
+                let failing = self.failing(&self.extend(&good, &pending[..middle]), &broke, whole)?;
+                if failing.is_empty() {
+                    low = middle
+                } else {
+                    (high, broke) = (middle, failing)
+                }
+                middle = low.midpoint(high);
+            }
+            let (without, with) = (self.extend(&good, &pending[..low]), self.extend(&good, &pending[..high]));
+            let mut steady = broke.clone();
+            for _ in 0..REPEATS {
+                steady = self.failing(&with, &steady, whole)?;
+                let anyway =
+                    if steady.is_empty() { Vec::new() } else { self.failing(&without, &steady, whole)? };
+                steady.retain(|id| !anyway.contains(id));
+                // Chance does not fail several tests together.
+                if steady.len() != 1 {
+                    break;
+                }
+            }
+            if steady.is_empty() || pending.is_empty() {
+                lost.retain(|id| !broke.contains(id));
+                self.set_aside(broke);
+                continue;
+            }
+            let guilty = self.with_its_group(&state, pending[low]);
+            for id in &guilty {
+                self.reject(*id, format!("it broke {}", counted(&steady)), steady.clone());
+            }
+            good = self.catalog().without(&without, &guilty);
+            let rest = self.catalog().without(&state, &guilty);
+            pending.retain(|id| rest.contains(*id) && !good.contains(*id));
+            state = self.extend(&good, &pending);
+            lost = if pending.is_empty() { Vec::new() } else { self.failing(&state, &lost, whole)? };
+        }
+        Ok(state)
+    }
+
+    /// `base` with more changes, each in the place of its sites' earlier choice.
+    fn extend(&self, base: &State, ids: &[ChangeId]) -> State {
+        let catalog = self.catalog();
+        let sites = ids.iter().flat_map(|id| &catalog.candidate(*id).sites);
+        let rivals: Vec<ChangeId> = sites.filter_map(|site| catalog.chosen(base, *site)).collect();
+        catalog.with(&catalog.without(base, &rivals), ids)
+    }
+
+    /// Moves the changes that the tests ran to the end, with those that build on them, and counts them.
+    fn order_by_suspicion(&self, pending: &mut [ChangeId], lost: &[TestId]) -> usize {
+        let tests: Vec<_> = lost.iter().filter_map(|id| self.outcome.tests.get(id)).collect();
+        let mut suspects = State::new();
+        pending.sort_unstable();
+        for &id in &*pending {
+            let mut places = self.catalog().candidate(id).places.iter();
+            let was_run =
+                places.any(|place| tests.iter().any(|test| ran(&test.lines, &place.path, &place.proof)));
+            if was_run || self.catalog().entries[id].requires.iter().any(|other| suspects.contains(*other)) {
+                suspects.insert(id);
+            }
+        }
+        pending.sort_by_key(|id| suspects.contains(*id));
+        suspects.len()
+    }
+
+    /// A group's later fixes are changes of their own, which fall with it unless already verified.
+    fn with_its_group(&self, state: &State, id: ChangeId) -> Vec<ChangeId> {
+        let group = |id: ChangeId| self.catalog().candidate(id).group.as_ref();
+        let falls = |other: &ChangeId| {
+            *other == id
+                || (group(id).is_some() && group(*other) == group(id) && !self.state.contains(*other))
+        };
+        self.catalog().in_force(state).filter(falls).collect()
+    }
+}
+
+fn counted(tests: &[TestId]) -> String {
+    match tests {
+        [only] => only.clone(),
+        _ => format!("{} tests", tests.len()),
+    }
+}

@@ -1,0 +1,130 @@
+//! Orders the fixes that might cure a failure, by where it was raised and what its test ran.
+
+use std::collections::{BTreeMap, HashMap};
+
+use recoat_model::{Coverage, Failure, Frame, Grade, TestOutcome};
+
+use super::evidence::{Executed, ran, reaches};
+use crate::catalog::{Candidate, Catalog, ChangeId, Place};
+
+/// Fixes to try together, and a rough chance that they help.
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub changes: Vec<ChangeId>,
+    pub chance: f64,
+}
+
+/// Below this a move is not worth a run.
+const LEAST_CHANCE: f64 = 0.002;
+
+pub struct Scene<'a> {
+    pub catalog: &'a Catalog,
+    /// The changes that could be put in force.
+    pub offered: &'a [ChangeId],
+    pub executed: &'a Executed,
+    pub shared_lines: &'a Coverage,
+}
+
+impl Scene<'_> {
+    /// Best first.
+    pub fn moves(&self, test: &TestOutcome) -> Vec<Move> {
+        let Some(failure) = &test.failure else { return Vec::new() };
+        let failures: Vec<&Failure> = std::iter::once(failure).chain(&failure.causes).collect();
+        let told: Vec<String> = failures.iter().map(|it| format!("{}: {}", it.kind, it.message)).collect();
+        let mut moves = Vec::new();
+        // The fixes of one family: in one statement, one function, one file, and all of them.
+        let mut families = BTreeMap::<(&str, u8, &str, u32), Vec<(f64, ChangeId)>>::new();
+        let mut nearby = HashMap::<&str, Vec<(usize, &Frame)>>::new();
+        for failure in &failures {
+            failure
+                .frames
+                .iter()
+                .rev()
+                .enumerate()
+                .for_each(|it| nearby.entry(&it.1.path).or_default().push(it));
+        }
+        for &id in self.offered {
+            let candidate = self.catalog.candidate(id);
+            let frames = |place: &Place| nearby.get(place.path.as_str()).map_or(&[][..], Vec::as_slice);
+            let nearness = candidate
+                .places
+                .iter()
+                .map(|place| self.nearness(place, frames(place), test))
+                .fold(0.0, f64::max);
+            if nearness == 0.0 {
+                continue;
+            }
+            let chance = nearness * fit(candidate, &told);
+            moves.push(Move { changes: vec![id], chance });
+            let (family, place) = (candidate.family.as_str(), &candidate.places[0]);
+            let extents = [
+                (0, &*place.path, *place.statement.start()),
+                (1, &place.path, *place.function.start()),
+                (2, &place.path, 0),
+                (3, "", 0),
+            ];
+            for (level, path, line) in extents {
+                families.entry((family, level, path, line)).or_default().push((chance, id));
+            }
+        }
+        let mut seen = std::collections::HashSet::new();
+        for ((_, level, ..), mut members) in families {
+            members.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let mut sites = std::collections::HashSet::new();
+            members.retain(|(_, id)| sites.insert(self.catalog.candidate(*id).sites[0]));
+            let changes: Vec<ChangeId> = members.iter().map(|(_, id)| *id).collect();
+            if members.len() > 1 && seen.insert(changes.clone()) {
+                // One wrong member spoils the move, so a larger one is not simply likelier.
+                let sum: f64 = members.iter().map(|(chance, _)| chance).sum();
+                moves.push(Move {
+                    changes,
+                    chance: sum.min(members[0].0 * 2.0) * [0.45, 0.4, 0.3, 0.25][usize::from(level)],
+                });
+            }
+        }
+        moves.retain(|it| it.chance >= LEAST_CHANCE);
+        moves.sort_by(|a, b| b.chance.total_cmp(&a.chance));
+        moves
+    }
+
+    /// `frames` are those in the place's file, each with its distance from where the failure was raised.
+    fn nearness(&self, place: &Place, frames: &[(usize, &Frame)], test: &TestOutcome) -> f64 {
+        let by_test = reaches(&test.lines, place);
+        let on_import = !by_test && ran(self.shared_lines, &place.path, &place.statement);
+        let is_unknown = test.lines.is_empty() && self.shared_lines.is_empty();
+        let by_frame = frames.iter().map(|(distance, frame)| {
+            let weight = if *distance == 0 { 1.0 } else { 0.45 * 0.8_f64.powi(*distance as i32 - 1) };
+            match () {
+                () if place.statement.contains(&frame.line) => weight,
+                () if place.function.contains(&frame.line) && (by_test || on_import || is_unknown) => {
+                    weight * 0.3
+                }
+                () => 0.0,
+            }
+        });
+        let by_lines = match () {
+            () if by_test => 0.06,
+            () if on_import && (!frames.is_empty() || test.lines.is_empty()) => 0.03,
+            () if (on_import && test.lines.contains_key(&place.path)) || is_unknown => 0.015,
+            () if on_import => 0.004,
+            () => 0.0,
+        };
+        // What passing tests run as it stands is less likely to be at fault.
+        let vouched = self.executed.at(&place.path, &place.proof).map_or(0, |witness| witness.tests);
+        by_frame.fold(0.0, f64::max).max(by_lines / (1.0 + vouched as f64).powf(0.35))
+    }
+}
+
+/// How well a fix matches what the failure says.
+fn fit(candidate: &Candidate, told: &[String]) -> f64 {
+    let shown = candidate.symptoms.iter().filter(|symptom| told.iter().any(|text| text.contains(*symptom)));
+    // A bare class says much less than words of the message.
+    let symptom = match shown.map(|symptom| symptom.ends_with("Error")).min() {
+        Some(false) => 1.0,
+        Some(true) => 0.4,
+        None if !candidate.symptoms.is_empty() => 0.05,
+        None if candidate.grade == Grade::Speculative || candidate.required => 0.3,
+        None => 0.04,
+    };
+    symptom * 0.85_f64.powi(candidate.rank as i32)
+}

@@ -1,0 +1,395 @@
+//! Looks for the guesses and alternatives that take failing tests further.
+//!
+//! Failures are grouped by cause. The likeliest untried move for the weightiest group is run on a
+//! few of its tests, and kept if they get further and no test that runs it is lost. Only
+//! [`Gate::confirm`] makes such a state the best one.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
+use std::time::Duration;
+
+use recoat_model::{Event, Grade, Status, SuiteOutcome, TestId, TestOutcome};
+
+use super::evidence::{Executed, reaches};
+use super::failure::{Progress, Signature, progress};
+use super::rank::{Move, Scene};
+use super::{Gate, Halt, Trial};
+use crate::catalog::{ChangeId, Key, State};
+
+/// How many tests of a group judge a move, and how many others are run before it is kept.
+const JUDGES: usize = 2;
+const SAMPLE: usize = 30;
+/// How many moves may be chained when each only changes the failure.
+const DEPTH: usize = 3;
+/// The whole suite confirms this many kept moves at a time, and only so often before the end.
+const MOVES_PER_CONFIRMATION: usize = 20;
+const CONFIRMATIONS: u32 = 8;
+/// The share of the budget for finding guesses. The rest is for dropping needless ones.
+const SHARE: f64 = 0.8;
+
+#[derive(Default)]
+pub struct Spent {
+    pub runs: u32,
+    pub time: Duration,
+    /// Whether the budget ended a search that still had moves.
+    pub ran_out: bool,
+    confirmations: u32,
+    tried: HashSet<(Signature, Vec<Key>)>,
+}
+
+/// Failing tests with one signature.
+struct Group {
+    signature: Signature,
+    /// Those that run the least come first.
+    tests: Vec<TestId>,
+    weight: f64,
+    /// Best last, each with the number of moves that it chains.
+    moves: Vec<(Move, usize)>,
+}
+
+struct Search<'g, 'a> {
+    gate: &'g mut Gate<'a>,
+    state: State,
+    /// The latest known of each test.
+    outcome: SuiteOutcome,
+    /// Failing tests that a kept move may have changed since they last ran.
+    stale: BTreeSet<TestId>,
+    offered: Vec<ChangeId>,
+    executed: Executed,
+    unconfirmed: usize,
+}
+
+impl Gate<'_> {
+    /// Goes on from a state that may have lost tests, and confirms where it ends.
+    pub(super) fn search(&mut self, mut state: State, mut outcome: Rc<SuiteOutcome>) -> Result<(), Halt> {
+        if self.lost(&outcome).is_empty() {
+            self.confirm(state.clone(), Rc::clone(&outcome))?;
+        }
+        let mut retried = false;
+        loop {
+            let (stale, offered, executed) = Default::default();
+            let start = state.clone();
+            let mut search = Search {
+                gate: self,
+                state,
+                outcome: (*outcome).clone(),
+                stale,
+                offered,
+                executed,
+                unconfirmed: 0,
+            };
+            search.run()?;
+            let (end, moved) = (search.state.clone(), search.state != start);
+            if moved {
+                self.bench.tell(Event::Step("Confirming with the whole suite".into()));
+                self.spent.confirmations += 1;
+                outcome = self.run_whole(&end)?;
+            }
+            self.confirm(end, outcome)?;
+            (state, outcome) = (self.state.clone(), Rc::clone(&self.outcome));
+            if !moved || self.spent.confirmations >= CONFIRMATIONS + 3 {
+                // A move that failed early on may work beside those kept since.
+                if std::mem::replace(&mut retried, true) || self.helped.is_empty() {
+                    return Ok(());
+                }
+                self.spent.tried.clear();
+            }
+        }
+    }
+
+    /// Whether `share` of the search's budget is left, and time to confirm the result.
+    pub(super) fn has_budget(&self, share: f64) -> bool {
+        let reserve = self.whole_time * 4;
+        self.spent.time < self.policy.search_time.mul_f64(share)
+            && f64::from(self.spent.runs) < f64::from(self.policy.search_runs) * share
+            && self.policy.max_time.is_none_or(|limit| self.bench.elapsed() + reserve < limit.mul_f64(share))
+    }
+
+    pub(super) fn run_guess(&mut self, state: &State, tests: &[TestId]) -> Result<SuiteOutcome, Halt> {
+        self.spent.runs += 1;
+        self.bench.run(state, Trial::Guess(tests))
+    }
+}
+
+impl Search<'_, '_> {
+    fn run(&mut self) -> Result<(), Halt> {
+        let mut groups = self.groups();
+        let mut last = self.gate.bench.elapsed();
+        loop {
+            let now = self.gate.bench.elapsed();
+            self.gate.spent.time += now - std::mem::replace(&mut last, now);
+            let promise =
+                |group: &Group| group.moves.last().map(|(next, _)| next.chance * group.weight.sqrt());
+            let open = groups.iter_mut().filter_map(|group| Some((promise(group)?, group)));
+            let Some((_, group)) = open.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Ok(()) };
+            if !self.gate.has_budget(SHARE) {
+                self.gate.spent.ran_out = true;
+                return Ok(());
+            }
+            let is_due =
+                self.unconfirmed >= MOVES_PER_CONFIRMATION && self.gate.spent.confirmations < CONFIRMATIONS;
+            if is_due && self.gate.lost(&self.outcome).is_empty() {
+                return Ok(());
+            }
+            if self.step(group)? {
+                groups = self.groups();
+            }
+        }
+    }
+
+    fn groups(&mut self) -> Vec<Group> {
+        let gate = &*self.gate;
+        let mut by_signature = BTreeMap::<Signature, Vec<(&TestId, &TestOutcome)>>::new();
+        for (id, test) in self.outcome.tests.iter().filter(|(id, test)| weight(gate, id, test) > 0.0) {
+            if let Some(failure) = &test.failure {
+                by_signature.entry(Signature::of(failure)).or_default().push((id, test));
+            }
+        }
+        if by_signature.is_empty() {
+            return Vec::new();
+        }
+        let mut groups: Vec<Group> = Vec::new();
+        for (signature, mut tests) in by_signature {
+            tests.sort_by_key(|(id, test)| {
+                (self.stale.contains(*id), test.lines.values().map(BTreeSet::len).sum::<usize>())
+            });
+            let weight = tests.iter().map(|(id, test)| weight(gate, id, test)).sum();
+            groups.push(Group {
+                signature,
+                tests: tests.into_iter().map(|(id, _)| id.clone()).collect(),
+                weight,
+                moves: Vec::new(),
+            });
+        }
+        let failing: usize = groups.iter().map(|group| group.tests.len()).sum();
+        gate.bench.tell(Event::Step(format!(
+            "Searching: {failing} failing, {} causes, {} runs so far",
+            groups.len(),
+            gate.spent.runs
+        )));
+
+        self.gate.bench.refresh(&self.state, true);
+        let catalog = self.gate.catalog();
+        let fixed = catalog.in_force(&self.state).flat_map(|id| &catalog.candidate(id).sites);
+        let sites: BTreeSet<usize> = catalog.open.iter().chain(fixed).copied().collect();
+        let mut offered: Vec<ChangeId> =
+            sites.into_iter().flat_map(|site| catalog.sites[site].alternatives.clone()).collect();
+        offered.sort_unstable();
+        offered.dedup();
+        offered.retain(|id| {
+            let candidate = catalog.candidate(*id);
+            let changes_behaviour = candidate.grade > Grade::Safe || candidate.required;
+            changes_behaviour && !self.state.contains(*id) && self.gate.is_allowed(*id)
+        });
+        self.offered = offered;
+        self.executed = Executed::new(&self.outcome, &self.gate.flaky, self.gate.bench.can_select());
+        for group in &mut groups {
+            let moves = self.moves(&self.outcome.tests[&group.tests[0]]).into_iter().rev();
+            group.moves = moves
+                .filter(|it| !self.gate.spent.tried.contains(&self.key(group, it)))
+                .map(|it| (it, 1))
+                .collect();
+        }
+        groups
+    }
+
+    fn moves(&self, test: &TestOutcome) -> Vec<Move> {
+        let Self { offered, executed, outcome, .. } = self;
+        Scene { catalog: self.gate.catalog(), offered, executed, shared_lines: &outcome.shared_lines }
+            .moves(test)
+    }
+
+    fn key(&self, group: &Group, next: &Move) -> (Signature, Vec<Key>) {
+        let mut keys: Vec<Key> =
+            next.changes.iter().map(|id| self.gate.catalog().candidate(*id).key()).collect();
+        keys.sort();
+        (group.signature.clone(), keys)
+    }
+
+    /// Tries the group's next move, and says whether the groups must be formed anew.
+    fn step(&mut self, group: &mut Group) -> Result<bool, Halt> {
+        let judges: Vec<TestId> = spread(&group.tests, JUDGES);
+        if judges.iter().any(|id| self.stale.contains(id)) {
+            let mut due: Vec<TestId> = spread(&group.tests, SAMPLE * 2);
+            due.extend(judges);
+            let fresh = self.gate.run_guess(&self.state, &due)?;
+            self.absorb(&due, fresh);
+            return Ok(true);
+        }
+        let Some((next, depth)) = group.moves.pop() else { return Ok(false) };
+        if !self.gate.spent.tried.insert(self.key(group, &next)) {
+            return Ok(false);
+        }
+        let Some(state) = self.apply(&next.changes) else { return Ok(false) };
+        let trial = self.gate.run_guess(&state, &judges)?;
+        let verdicts: Vec<Progress> = judges.iter().map(|id| self.judge(id, &trial)).collect();
+        let best = verdicts.iter().copied().max().unwrap_or(Progress::Same);
+        let helps =
+            best == Progress::Passes || (best == Progress::Further && !verdicts.contains(&Progress::Worse));
+        let obstacle = if helps {
+            let helped = judges
+                .iter()
+                .zip(&verdicts)
+                .filter(|(_, it)| **it >= Progress::Further)
+                .map(|(id, _)| id.clone());
+            match self.keep(state, &next.changes, helped.collect(), group, trial)? {
+                None => return Ok(true),
+                obstacle => obstacle,
+            }
+        } else {
+            let sideways = judges.iter().zip(verdicts).find(|(_, verdict)| *verdict == Progress::Sideways);
+            sideways.and_then(|(id, _)| trial.tests.get(id).cloned())
+        };
+        // The move may be right, and only need another beside it.
+        if let Some(obstacle) = obstacle.filter(|_| depth < DEPTH) {
+            let catalog = self.gate.catalog();
+            let is_new = |id: &ChangeId| {
+                next.changes.iter().all(|old| old != id && !catalog.entries[*old].conflicts.contains(id))
+            };
+            let seconds = self.moves(&obstacle).into_iter().filter(|it| it.changes.iter().all(is_new));
+            let trust = if helps { 1.0 } else { next.chance.sqrt() * 0.7 };
+            for second in seconds.take(if helps { 8 } else { 3 }) {
+                let changes = [next.changes.clone(), second.changes].concat();
+                group.moves.push((Move { changes, chance: trust * second.chance }, depth + 1));
+            }
+            group.moves.sort_by(|a, b| a.0.chance.total_cmp(&b.0.chance));
+        }
+        Ok(false)
+    }
+
+    /// The present state with a move, if that fits and passes the guard.
+    fn apply(&mut self, changes: &[ChangeId]) -> Option<State> {
+        let catalog = self.gate.catalog();
+        let mut state = catalog.swapped(&self.state, changes)?;
+        let is_unfixed = |id: ChangeId| {
+            catalog.candidate(id).sites.iter().any(|site| catalog.chosen(&state, *site).is_none())
+        };
+        // A fix that was built on the one swapped out has to be made again.
+        if catalog.in_force(&self.state).any(|id| !state.contains(id) && is_unfixed(id)) {
+            state = self.gate.settle(state, None);
+        }
+        self.gate.guard(&state, changes).is_empty().then_some(state)
+    }
+
+    fn judge(&self, id: &TestId, trial: &SuiteOutcome) -> Progress {
+        let old = &self.outcome.tests[id];
+        match trial.tests.get(id) {
+            Some(new) => progress(old, new),
+            None if old.is_broken_module()
+                && trial
+                    .tests
+                    .values()
+                    .any(|new| !new.is_broken_module() && (old.path.is_none() || new.path == old.path)) =>
+            {
+                Progress::Further
+            }
+            None => Progress::Worse,
+        }
+    }
+
+    /// Makes `state` the present one, unless it costs a test, whose outcome is then returned.
+    fn keep(
+        &mut self,
+        state: State,
+        changes: &[ChangeId],
+        helped: Vec<TestId>,
+        group: &Group,
+        trial: SuiteOutcome,
+    ) -> Result<Option<TestOutcome>, Halt> {
+        let passing = self.gate.reached_by(&self.outcome, changes, Status::Passed);
+        let failing = self.gate.reached_by(&self.outcome, changes, Status::Failed);
+        let mut others = [spread(&passing, SAMPLE), spread(&group.tests, SAMPLE)].concat();
+        others.retain(|id| !helped.contains(id));
+        let is_known = others.is_empty() || !self.gate.bench.can_select();
+        let check = if is_known { trial.clone() } else { self.gate.run_guess(&state, &others)? };
+        let mut lost = others.iter().filter(|id| self.outcome.passed(id) && !check.passed(id));
+        if let Some(id) = lost.find(|id| check.complete || check.tests.contains_key(*id)) {
+            let vanished = || TestOutcome { failure: None, ..self.outcome.tests[id].clone() };
+            let cause =
+                check.tests.get(id).or_else(|| check.tests.values().find(|test| test.is_broken_module()));
+            return Ok(Some(cause.cloned().unwrap_or_else(vanished)));
+        }
+        if !check.complete {
+            return Ok(check
+                .tests
+                .into_values()
+                .rfind(|test| test.failure.is_some())
+                .or(Some(self.outcome.tests[&helped[0]].clone())));
+        }
+        for id in changes.iter().filter(|id| state.contains(**id)) {
+            let (candidate, catalog) = (self.gate.catalog().candidate(*id), self.gate.catalog());
+            let site = &catalog.sites[candidate.sites[0]];
+            let note =
+                format!("{} at {}:{} helps {}", candidate.title, site.place.path, site.line, helped[0]);
+            self.gate.bench.tell(Event::Log {
+                plugin: site.rule.clone(),
+                path: site.place.path.clone(),
+                text: note,
+            });
+            self.gate.helped.insert(*id, helped.clone());
+        }
+        self.state = state;
+        self.unconfirmed += 1;
+        self.stale.extend(failing);
+        self.absorb(&helped, trial);
+        self.absorb(&others, check);
+        Ok(None)
+    }
+
+    /// Takes in a run of `asked` on the present state.
+    fn absorb(&mut self, asked: &[TestId], fresh: SuiteOutcome) {
+        for id in asked {
+            self.stale.remove(id);
+            // A module that now imports is replaced by its tests.
+            if fresh.complete && self.outcome.tests.get(id).is_some_and(TestOutcome::is_broken_module) {
+                self.outcome.tests.remove(id);
+            }
+        }
+        for (path, lines) in fresh.shared_lines {
+            self.outcome.shared_lines.entry(path).or_default().extend(lines);
+        }
+        for (id, test) in fresh.tests {
+            self.stale.remove(&id);
+            self.outcome.tests.insert(id, test);
+        }
+    }
+}
+
+impl Gate<'_> {
+    /// The tests of one status that may feel these changes.
+    pub(super) fn reached_by(
+        &self,
+        outcome: &SuiteOutcome,
+        changes: &[ChangeId],
+        status: Status,
+    ) -> Vec<TestId> {
+        let places: Vec<_> = changes.iter().flat_map(|id| &self.catalog().candidate(*id).places).collect();
+        let on_import = places.iter().any(|place| reaches(&outcome.shared_lines, place));
+        let feels = |test: &TestOutcome| {
+            on_import || test.lines.is_empty() || places.iter().any(|it| reaches(&test.lines, it))
+        };
+        let tests =
+            outcome.tests.iter().filter(|(id, test)| test.status == status && !self.flaky.contains(*id));
+        tests.filter(|(_, test)| feels(test)).map(|(id, _)| id.clone()).collect()
+    }
+}
+
+/// How many tests hang on a failure. One that the best state passes counts for much more.
+fn weight(gate: &Gate, id: &TestId, test: &TestOutcome) -> f64 {
+    match &gate.wanted {
+        _ if test.status != Status::Failed || gate.flaky.contains(id) => 0.0,
+        _ if gate.outcome.passed(id) => 100.0,
+        Some(wanted) if test.is_broken_module() => {
+            let inside = |other: &&TestId| test.path.as_ref().is_none_or(|path| other.starts_with(path));
+            wanted.iter().filter(inside).count().max(1) as f64
+        }
+        Some(wanted) => f64::from(u8::from(wanted.contains(id))),
+        None if test.is_broken_module() => 20.0,
+        None => 1.0,
+    }
+}
+
+/// At most `count` items, from the first on at even steps.
+pub(super) fn spread(items: &[TestId], count: usize) -> Vec<TestId> {
+    items.iter().step_by(items.len().div_ceil(count).max(1)).cloned().collect()
+}

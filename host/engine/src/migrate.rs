@@ -1,0 +1,173 @@
+//! One migration, from the baseline to the files that it would write.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::{Duration, Instant, SystemTime};
+
+use recoat_model::{Event, FileResult, Grade, Status, SuiteOutcome, TestId};
+use recoat_store::{Ported, Store};
+use recoat_syntax::Dialect;
+
+use crate::analysis::Analyzer;
+use crate::bench::{ProjectBench, Suite};
+use crate::draft::Draft;
+use crate::gate::{Gate, Halt, Policy, Trial};
+use crate::report::{self, Decision, Report};
+use crate::{Error, Observer, Workspace};
+
+const SEARCH_TIME: Duration = Duration::from_secs(360);
+const SEARCH_RUNS: u32 = 3000;
+
+pub struct Migration {
+    pub report: Report,
+    pub patch: Vec<u8>,
+    results: Vec<FileResult>,
+    /// The files that now count as Python 3.
+    ported: Vec<Ported>,
+}
+
+impl Workspace {
+    /// Works out the best change that it can verify, and writes nothing to the project.
+    pub fn migrate(&self, observer: Observer) -> Result<Migration, Error> {
+        let (settings, started) = (&self.settings, Instant::now());
+        let walk = self.project.walk(&self.paths, &settings.exclude)?;
+        let files = self.files(true)?;
+        let mut decision = Decision::default();
+        let mut suite = if settings.no_tests { None } else { Some(Suite::new(self, observer, started)?) };
+        if let Some(suite) = &mut suite {
+            match self.baseline(suite, observer) {
+                Ok((baseline, wanted)) => (decision.before, decision.wanted) = (Rc::new(baseline), wanted),
+                Err(Halt::Stopped) => decision.stopped = true,
+                Err(Halt::Failed(error)) => return Err(error),
+            }
+            files.collected.get_or_init(|| {
+                decision.before.tests.values().filter_map(|test| test.path.clone()).collect()
+            });
+        }
+
+        let target = self.target(suite.as_ref().and_then(|suite| suite.runner.about().version));
+        let mut draft = Draft::new(Analyzer::new(self, target, observer), files, walk.files);
+        draft.skipped = walk.skipped;
+        observer.tell(Event::Step("Checking the project".into()));
+        draft.refresh(&Default::default(), crate::analysis::Purpose::Fix);
+        decision.findings_before = draft.found().map(|(finding, _)| finding.rule.clone()).collect();
+
+        let mut bench = ProjectBench { draft, suite, started };
+        let mut gate = Gate::new(&mut bench, self.policy());
+        gate.wanted.clone_from(&decision.wanted);
+        if settings.no_tests {
+            gate.decide_untested();
+        } else if !decision.stopped {
+            match gate.decide(Rc::clone(&decision.before)) {
+                Ok(()) => {}
+                Err(Halt::Stopped) => decision.stopped = true,
+                Err(Halt::Failed(error)) => return Err(error),
+            }
+        }
+        decision.take(gate);
+
+        let results = bench.draft.weave.results(&decision.state)?;
+        let is_whole = self.rules.port_is_whole() && !decision.stopped;
+        let ported = results.iter().filter(|_| is_whole).filter_map(|result| {
+            let original = bench.draft.weave.files.read_any(&result.path).ok()?;
+            let (before, after) = (result.before.clone()?, result.after.clone()?);
+            (original.dialect() == Dialect::Python2).then(|| Ported {
+                path: result.path.clone(),
+                before,
+                after,
+            })
+        });
+        let ported = ported.collect();
+        let report = report::assemble(self, &mut bench, &decision, &results, run_id());
+        Ok(Migration { report, patch: self.project.patch(&results), results, ported })
+    }
+
+    fn policy(&self) -> Policy {
+        Policy {
+            untested: if self.settings.allow_untested { Grade::Risky } else { Grade::Safe },
+            search_time: self.settings.search_time.map_or(SEARCH_TIME, |time| time.0),
+            search_runs: self.settings.search_runs.unwrap_or(SEARCH_RUNS),
+            max_time: self.settings.max_time.map(|time| time.0),
+        }
+    }
+
+    /// The outcome before any change, and the tests that pass on the reference interpreter.
+    fn baseline(
+        &self,
+        suite: &mut Suite,
+        observer: Observer,
+    ) -> Result<(SuiteOutcome, Option<BTreeSet<TestId>>), Halt> {
+        let mut wanted = None;
+        if let Some(python) = &self.settings.reference_python {
+            observer.tell(Event::Step("Running the tests on the reference interpreter".into()));
+            let reference = suite.run_reference(python)?;
+            let passing: BTreeSet<TestId> = reference.with_status(Status::Passed).cloned().collect();
+            if passing.is_empty() {
+                let cause = reference.tests.values().find_map(|test| test.failure.as_ref());
+                let cause = cause.map_or("none was found".into(), |it| {
+                    format!("the first says {}: {}", it.kind, it.message)
+                });
+                let reason = format!(
+                    "no test passes on {} ({cause}); mend that, or leave out --reference-python",
+                    python.display()
+                );
+                return Err(Halt::Failed(Error::Setting(reason)));
+            }
+            observer.tell(Event::Note(format!("Reference: {} passed", passing.len())));
+            wanted = Some(passing);
+        }
+        observer.tell(Event::Step("Running the tests as they are".into()));
+        let baseline = suite.run(Trial::Whole, true)?;
+        let counts = report::Counts::of(&baseline);
+        if counts.passed + counts.failed == 0 {
+            let what = if counts.skipped == 0 { "found no tests" } else { "skipped every test" };
+            return Err(Halt::Failed(Error::NoTests { runner: suite.runner.about().runner, what }));
+        }
+        observer.tell(Event::Note(format!("Baseline: {counts}")));
+        Ok((baseline, wanted))
+    }
+}
+
+impl Migration {
+    /// Keeps the patch and the report in the user's own folder, which it returns.
+    pub fn save(&self, workspace: &Workspace) -> Result<PathBuf, Error> {
+        let folder = workspace.home.data.join("runs").join(&self.report.run);
+        fs::create_dir_all(&folder).map_err(Error::io("make", &folder))?;
+        let (markdown, json) = (self.report.markdown(), self.report.json());
+        for (name, bytes) in [
+            ("patch.diff", &*self.patch),
+            ("report.md", markdown.as_bytes()),
+            ("report.json", json.as_bytes()),
+        ] {
+            fs::write(folder.join(name), bytes).map_err(Error::io("write", &folder.join(name)))?;
+        }
+        self.remember(workspace, false)?;
+        Ok(folder)
+    }
+
+    /// Writes the changes to the project, unless a file has changed since it was read.
+    pub fn apply(&self, workspace: &Workspace) -> Result<(), Error> {
+        workspace.project.apply(&self.results)?;
+        self.remember(workspace, true)
+    }
+
+    fn remember(&self, workspace: &Workspace, applied: bool) -> Result<(), Error> {
+        if !self.ported.is_empty() {
+            Store::open(&workspace.home.data)?.record_port(
+                workspace.project.root(),
+                &self.ported,
+                applied,
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// Sorts by time.
+fn run_id() -> String {
+    let seconds = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    format!("{seconds:08x}{:04x}", RandomState::new().hash_one(()) as u16)
+}

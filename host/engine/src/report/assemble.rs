@@ -1,0 +1,329 @@
+//! Puts a migration's report together from what the gate decided.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use recoat_model::{FileResult, Finding, Grade, LineIndex, Status, SuiteOutcome, TestId};
+
+use super::{Cause, Counts, Kept, Located, Reference, Rejected, Report, RuleSummary, Tests, Undecided};
+use crate::Workspace;
+use crate::analysis::Purpose;
+use crate::bench::ProjectBench;
+use crate::catalog::{Catalog, ChangeId, Key, Site, SiteId, State};
+use crate::draft::Draft;
+use crate::gate::evidence::Executed;
+use crate::gate::failure::Signature;
+use crate::gate::{Bench, Gate, Rejection};
+use crate::weave::Rendered;
+
+const SNIPPET_LINES: u32 = 8;
+
+#[derive(Default)]
+pub struct Decision {
+    pub state: State,
+    pub before: Rc<SuiteOutcome>,
+    pub wanted: Option<BTreeSet<TestId>>,
+    pub stopped: bool,
+    /// The rule of each.
+    pub findings_before: Vec<String>,
+    after: Rc<SuiteOutcome>,
+    rejected: BTreeMap<Key, Rejection>,
+    flaky: BTreeSet<TestId>,
+    helped: BTreeMap<ChangeId, Vec<TestId>>,
+    search_ran_out: bool,
+}
+
+impl Decision {
+    pub fn take(&mut self, gate: Gate) {
+        (self.state, self.after, self.rejected) = (gate.state, gate.outcome, gate.rejected);
+        (self.flaky, self.helped, self.search_ran_out) = (gate.flaky, gate.helped, gate.spent.ran_out);
+    }
+}
+
+struct Assembler<'a> {
+    draft: &'a Draft<'a>,
+    catalog: &'a Catalog,
+    decision: &'a Decision,
+    rendered: BTreeMap<String, Arc<Rendered>>,
+    executed: Executed,
+}
+
+pub fn assemble(
+    workspace: &Workspace,
+    bench: &mut ProjectBench,
+    decision: &Decision,
+    results: &[FileResult],
+    run: String,
+) -> Report {
+    bench.draft.refresh(&decision.state, Purpose::Fix);
+    let rendered = bench.draft.weave.render(&decision.state, |_| true);
+    let executed = Executed::new(&decision.after, &decision.flaky, bench.can_select());
+    let draft = &bench.draft;
+    let this = Assembler { draft, catalog: bench.catalog(), decision, rendered, executed };
+    let (kept, rejected, remaining) = (this.kept(), this.rejected(), this.remaining());
+
+    let mut rules = BTreeMap::<String, RuleSummary>::new();
+    decision.findings_before.iter().for_each(|rule| rules.entry(rule.clone()).or_default().before += 1);
+    kept.iter().for_each(|fix| rules.entry(fix.rule.clone()).or_default().kept += 1);
+    rejected.iter().for_each(|fix| rules.entry(fix.rule.clone()).or_default().rejected += 1);
+    remaining.iter().for_each(|finding| rules.entry(finding.rule.clone()).or_default().remaining += 1);
+    for (id, summary) in &mut rules {
+        summary.risk = workspace.rules.find(id).map(|(_, rule)| rule.risk.clone()).unwrap_or_default();
+    }
+
+    let mut notes: Vec<String> = workspace.suggest_port(&draft.dialects).into_iter().collect();
+    notes.extend(recoat_runner::advice(&decision.after));
+    if decision.search_ran_out {
+        notes.push(
+            "The search spent its budget with guesses left to try. --search-time and --search-runs raise it."
+                .into(),
+        );
+    }
+    let (before, after) = (&decision.before, &decision.after);
+    let restored = |wanted: &BTreeSet<TestId>| wanted.iter().filter(|id| after.passed(id)).count();
+    let tests = bench.suite.as_ref().map(|suite| Tests {
+        before: Counts::of(before),
+        after: Counts::of(after),
+        runs: suite.runs,
+        full_runs: suite.full_runs,
+        reference: decision
+            .wanted
+            .as_ref()
+            .map(|wanted| Reference { passed: wanted.len(), restored: restored(wanted) }),
+        newly_passing: after.with_status(Status::Passed).filter(|id| !before.passed(id)).cloned().collect(),
+        flaky: decision.flaky.iter().cloned().collect(),
+        runner: Some(suite.runner.about()),
+        withheld: suite.scratch.withheld().to_vec(),
+    });
+    Report {
+        schema: super::SCHEMA,
+        run,
+        target: draft.analyzer.target.clone(),
+        stopped: decision.stopped,
+        tests: tests.unwrap_or_default(),
+        changed: results.iter().map(|result| result.path.clone()).collect(),
+        causes: this.causes(),
+        undecided: this.undecided(),
+        skipped: draft.skipped.clone(),
+        errors: draft.analyzer.errors(),
+        kept,
+        rejected,
+        remaining,
+        rules,
+        notes,
+    }
+}
+
+impl Assembler<'_> {
+    fn fixed_sites(&self) -> impl Iterator<Item = (ChangeId, &Site)> {
+        let sites = move |id| {
+            self.catalog.candidate(id).sites.iter().map(move |site| (id, &self.catalog.sites[*site]))
+        };
+        self.catalog.in_force(&self.decision.state).flat_map(sites)
+    }
+
+    fn line_now(&self, path: &str, line: u32) -> u32 {
+        self.rendered.get(path).map_or(line, |rendered| rendered.line_from(line))
+    }
+
+    /// What speaks for a kept fix at one of its sites, and whether that is a test.
+    fn evidence(&self, id: ChangeId, site: &Site) -> (String, bool) {
+        let candidate = self.catalog.candidate(id);
+        if let Some(test) = self
+            .decision
+            .helped
+            .get(&id)
+            .and_then(|tests| tests.iter().max_by_key(|it| self.decision.after.passed(it)))
+        {
+            return (
+                format!(
+                    "{test} {} with it",
+                    if self.decision.after.passed(test) { "passes" } else { "gets further" }
+                ),
+                true,
+            );
+        }
+        let whole_file = 1..=u32::MAX;
+        match self
+            .executed
+            .at(&site.place.path, if candidate.only_imports { &whole_file } else { &site.place.proof })
+        {
+            Some(witness) if witness.tests == 0 => ("it ran, and the tests passed afterwards".into(), true),
+            Some(witness) if witness.tests == 1 => {
+                (format!("run by {}", self.executed.example(witness)), true)
+            }
+            Some(witness) => {
+                (format!("run by {} and {} more", self.executed.example(witness), witness.tests - 1), true)
+            }
+            None if candidate.grade == Grade::Safe => {
+                ("untested; the rule shows that it behaves the same".into(), false)
+            }
+            None if candidate.required => ("untested; the old form cannot work on the target".into(), false),
+            None => ("untested; kept by --allow-untested".into(), false),
+        }
+    }
+
+    fn kept(&self) -> Vec<Kept> {
+        let indexes: HashMap<&String, LineIndex> =
+            self.rendered.iter().map(|(path, it)| (path, LineIndex::new(&it.text))).collect();
+        let excerpt = |text: &str, lines: &LineIndex, first: u32, last: u32| {
+            let last = last.min(first + SNIPPET_LINES - 1);
+            let span = lines.span(first).start as usize..lines.span(last).end as usize;
+            let shown = text.get(span).unwrap_or_default().trim_end();
+            shown[..shown.floor_char_boundary(2000)].to_owned()
+        };
+        let entry = |(id, site): (ChangeId, &Site)| {
+            let (candidate, path, weave) = (self.catalog.candidate(id), &site.place.path, &self.draft.weave);
+            let (first, last) = (*site.place.statement.start(), *site.place.statement.end());
+            let first = if site.line >= first + SNIPPET_LINES { site.line } else { first };
+            let before = excerpt(&weave.original(path).text, weave.original_lines(path), first, last);
+            let after = self
+                .rendered
+                .get(path)
+                .map(|it| excerpt(&it.text, &indexes[path], it.line_from(first), it.line_from(last + 1) - 1));
+            let (evidence, tested) = self.evidence(id, site);
+            Kept {
+                rule: site.rule.clone(),
+                path: path.clone(),
+                line: site.line,
+                title: candidate.title.clone(),
+                grade: candidate.grade,
+                required: candidate.required,
+                in_tests: candidate.paths.iter().any(|path| weave.files.is_test(path)),
+                after: after.unwrap_or_else(|| before.clone()),
+                before,
+                evidence,
+                tested,
+            }
+        };
+        let mut kept: Vec<Kept> = self.fixed_sites().map(entry).collect();
+        kept.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+        kept
+    }
+
+    /// A site is listed only if none of its alternatives was kept.
+    fn rejected(&self) -> Vec<Rejected> {
+        let mut by_site = BTreeMap::new();
+        for rejection in self.decision.rejected.values() {
+            let candidate = self.catalog.candidate(rejection.change);
+            for (id, site) in candidate.sites.iter().map(|id| (*id, &self.catalog.sites[*id])) {
+                if !site.is_guess && self.catalog.open.binary_search(&id).is_ok() {
+                    by_site.entry((&site.place.path, site.line, id)).or_insert_with(|| Rejected {
+                        rule: site.rule.clone(),
+                        path: site.place.path.clone(),
+                        line: site.line,
+                        title: candidate.title.clone(),
+                        reason: rejection.reason.clone(),
+                        broke: rejection.broke.clone(),
+                    });
+                }
+            }
+        }
+        by_site.into_values().collect()
+    }
+
+    fn remaining(&self) -> Vec<Located> {
+        let mut indexes = HashMap::new();
+        let locate = |(finding, site): (&Finding, SiteId)| {
+            let (span, text) = match self.rendered.get(&finding.path) {
+                Some(rendered) => (rendered.follow(finding.span)?, &*rendered.text),
+                None => (finding.span, self.draft.weave.original(&finding.path).text.as_str()),
+            };
+            let lines = indexes.entry(finding.path.clone()).or_insert_with(|| LineIndex::new(text));
+            Some(Located {
+                held: self.held(site),
+                ..Located::new(&Finding { span, ..finding.clone() }, text, lines)
+            })
+        };
+        let reported = self.draft.found().filter(|(_, site)| !self.catalog.sites[*site].is_guess);
+        let mut remaining: Vec<Located> = reported.filter_map(locate).collect();
+        remaining.sort_by(Located::by_place);
+        remaining
+    }
+
+    fn held(&self, site: SiteId) -> Option<String> {
+        let candidate = self.catalog.candidate(*self.catalog.sites[site].alternatives.first()?);
+        if let Some(rejection) = self.decision.rejected.get(&candidate.key()) {
+            return Some(rejection.reason.clone());
+        }
+        let reason = match candidate.grade {
+            _ if candidate.barred.is_some() => candidate.barred?,
+            _ if self.decision.stopped => "the run ended early",
+            Grade::Speculative if !candidate.required => {
+                "it may change behaviour, and no failing test calls for it"
+            }
+            _ if candidate.paths.iter().any(|path| self.executed.fails_to_import(path)) => {
+                "its file fails to import"
+            }
+            Grade::Risky
+                if !candidate.required && self.executed.witness(self.catalog, candidate).is_none() =>
+            {
+                "no passing test runs it; --allow-untested keeps it"
+            }
+            _ => "the rules had not settled when their rounds ran out",
+        };
+        Some(reason.into())
+    }
+
+    fn causes(&self) -> Vec<Cause> {
+        let Decision { after, wanted, flaky, .. } = self.decision;
+        let mut causes = BTreeMap::<Signature, Cause>::new();
+        for (id, test) in after.tests.iter().filter(|(id, _)| !flaky.contains(*id)) {
+            let Some(failure) = &test.failure else { continue };
+            let blocks = match wanted {
+                Some(wanted) if test.is_broken_module() => wanted
+                    .iter()
+                    .filter(|it| test.path.as_ref().is_none_or(|path| it.starts_with(path)))
+                    .count(),
+                Some(wanted) => usize::from(wanted.contains(id)),
+                None => 1,
+            };
+            if blocks == 0 {
+                continue;
+            }
+            let (frame, said) = (failure.frames.last(), failure.message.lines().next().unwrap_or_default());
+            let cause = causes.entry(Signature::of(failure)).or_insert_with(|| Cause {
+                error: format!("{}: {}", failure.kind, &said[..said.floor_char_boundary(200)]),
+                path: frame.map(|frame| frame.path.clone()),
+                line: frame.map(|frame| self.line_now(&frame.path, frame.line)),
+                blocks: 0,
+                tests: Vec::new(),
+            });
+            cause.blocks += blocks;
+            cause.tests.push(id.clone());
+        }
+        let mut causes: Vec<Cause> = causes.into_values().collect();
+        causes.sort_by_key(|cause| std::cmp::Reverse(cause.blocks));
+        causes
+    }
+
+    fn undecided(&self) -> Vec<Undecided> {
+        let title = |id: &ChangeId| self.catalog.candidate(*id).title.clone();
+        let is_doubtful = |id: ChangeId, site: &Site| match self.catalog.candidate(id).grade {
+            Grade::Safe => false,
+            grade => grade == Grade::Speculative || site.alternatives.len() > 1,
+        };
+        let chosen = self.fixed_sites().filter(|(id, site)| {
+            self.catalog.candidate(*id).required && is_doubtful(*id, site) && !self.evidence(*id, site).1
+        });
+        let left = self.catalog.open.iter().map(|site| &self.catalog.sites[*site]).filter(|site| {
+            let is_guess = |id: &ChangeId| self.catalog.candidate(*id).grade == Grade::Speculative;
+            !site.is_guess
+                && site.alternatives.first().is_some_and(is_guess)
+                && self.executed.at(&site.place.path, &site.place.proof).is_none()
+        });
+        let sites = chosen.map(|(id, site)| (Some(id), site)).chain(left.map(|site| (None, site)));
+        let mut undecided: Vec<Undecided> = sites
+            .map(|(chosen, site)| Undecided {
+                rule: site.rule.clone(),
+                path: site.place.path.clone(),
+                line: self.line_now(&site.place.path, site.line),
+                chosen: chosen.as_ref().map(title),
+                alternatives: site.alternatives.iter().filter(|id| Some(**id) != chosen).map(title).collect(),
+            })
+            .collect();
+        undecided.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+        undecided
+    }
+}

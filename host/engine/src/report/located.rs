@@ -1,0 +1,79 @@
+//! A finding with its line and column, and the source around it.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use recoat_model::{Finding, Grade, LineIndex, Severity};
+use serde::Serialize;
+
+const SNIPPET_LINES: u32 = 4;
+/// How much of a long line is kept on either side of a finding's start.
+const SNIPPET_BYTES: usize = 400;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Located {
+    pub rule: String,
+    pub path: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+    pub severity: Severity,
+    pub message: String,
+    /// The grade of its first fix.
+    pub fix: Option<Grade>,
+    pub fix_title: Option<String>,
+    pub advice: Option<String>,
+    /// Why `migrate` did not make that fix.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held: Option<String>,
+    #[serde(skip)]
+    pub snippet: Snippet,
+}
+
+/// Text from the finding's first line on, and the finding's bytes in it.
+#[derive(Clone, Debug)]
+pub struct Snippet {
+    pub text: String,
+    pub marked: Range<usize>,
+}
+
+impl Located {
+    pub(crate) fn new(finding: &Finding, text: &str, lines: &LineIndex) -> Self {
+        let (start, end) = (lines.position(text, finding.span.start), lines.position(text, finding.span.end));
+        let span = finding.span.range();
+        let last_line =
+            lines.line(finding.span.end.saturating_sub(1)).clamp(start.line, start.line + SNIPPET_LINES - 1);
+        let from = text.ceil_char_boundary(
+            (lines.span(start.line).start as usize).max(span.start.saturating_sub(SNIPPET_BYTES)),
+        );
+        let to =
+            text.floor_char_boundary((lines.span(last_line).end as usize).min(span.start + SNIPPET_BYTES));
+        let shown = text[from..to].trim_end_matches('\n');
+        let marked = (span.start - from).min(shown.len())..(span.end - from).min(shown.len());
+        Self {
+            rule: finding.rule.clone(),
+            path: finding.path.clone(),
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+            severity: finding.severity,
+            message: finding.message.clone(),
+            fix: finding.fixes.first().map(|fix| fix.grade),
+            fix_title: finding.fixes.first().map(|fix| fix.title.clone()),
+            advice: finding.advice.clone(),
+            held: None,
+            snippet: Snippet { text: shown.to_owned(), marked },
+        }
+    }
+
+    pub(crate) fn by_place(&self, other: &Self) -> Ordering {
+        (&self.path, self.line, self.column, &self.rule).cmp(&(
+            &other.path,
+            other.line,
+            other.column,
+            &other.rule,
+        ))
+    }
+}

@@ -1,0 +1,204 @@
+//! What `audit` and `migrate` report. The JSON form is a promise: fields may be added, never removed.
+
+mod assemble;
+mod located;
+mod markdown;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use recoat_model::{Grade, Status, SuiteOutcome, TestId};
+use recoat_project::Skipped;
+use recoat_runner::About;
+use serde::Serialize;
+
+pub(crate) use self::assemble::{Decision, assemble};
+pub use self::located::{Located, Snippet};
+
+pub(crate) const SCHEMA: u32 = 1;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Audit {
+    pub schema: u32,
+    pub files: usize,
+    pub skipped: Vec<Skipped>,
+    pub findings: Vec<Located>,
+    pub errors: Vec<PluginError>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct PluginError {
+    pub plugin: String,
+    /// `None` if the fault is not about one file.
+    pub path: Option<String>,
+    pub reason: String,
+}
+
+/// Lines in `kept` and `rejected` are those of the files as they were. All others are those of the
+/// files as the patch leaves them.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub schema: u32,
+    pub run: String,
+    pub target: String,
+    /// Whether an interrupt or the time limit ended it early.
+    pub stopped: bool,
+    pub tests: Tests,
+    pub changed: Vec<String>,
+    pub kept: Vec<Kept>,
+    pub rejected: Vec<Rejected>,
+    pub remaining: Vec<Located>,
+    /// What still fails, by cause, the weightiest first.
+    pub causes: Vec<Cause>,
+    /// Places where Recoat had to choose, and no passing test ran the result.
+    pub undecided: Vec<Undecided>,
+    pub rules: BTreeMap<String, RuleSummary>,
+    pub skipped: Vec<Skipped>,
+    pub errors: Vec<PluginError>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Tests {
+    pub before: Counts,
+    pub after: Counts,
+    pub runs: u32,
+    pub full_runs: u32,
+    pub reference: Option<Reference>,
+    pub newly_passing: Vec<TestId>,
+    pub flaky: Vec<TestId>,
+    /// `None` under `--no-tests`.
+    pub runner: Option<About>,
+    /// What the scratch copy went without.
+    pub withheld: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Counts {
+    pub passed: usize,
+    /// A module that cannot be collected counts as one.
+    pub failed: usize,
+    pub skipped: usize,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Reference {
+    /// The tests that pass on the reference interpreter.
+    pub passed: usize,
+    /// Those of them that pass after the migration.
+    pub restored: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Kept {
+    pub rule: String,
+    pub path: String,
+    pub line: u32,
+    pub title: String,
+    pub grade: Grade,
+    pub required: bool,
+    pub evidence: String,
+    /// Whether a passing test ran it, or it took a failing one further.
+    pub tested: bool,
+    pub in_tests: bool,
+    pub before: String,
+    pub after: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Rejected {
+    pub rule: String,
+    pub path: String,
+    pub line: u32,
+    pub title: String,
+    pub reason: String,
+    pub broke: Vec<TestId>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Cause {
+    pub error: String,
+    pub path: Option<String>,
+    pub line: Option<u32>,
+    /// How many tests it holds back. For a module that does not import, those that the reference ran there.
+    pub blocks: usize,
+    pub tests: Vec<TestId>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Undecided {
+    pub rule: String,
+    pub path: String,
+    pub line: u32,
+    /// What was done, if anything.
+    pub chosen: Option<String>,
+    pub alternatives: Vec<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct RuleSummary {
+    pub before: usize,
+    pub kept: usize,
+    pub rejected: usize,
+    pub remaining: usize,
+    pub risk: String,
+}
+
+impl Counts {
+    pub(crate) fn of(outcome: &SuiteOutcome) -> Self {
+        let [passed, failed, skipped] =
+            [Status::Passed, Status::Failed, Status::Skipped].map(|it| outcome.with_status(it).count());
+        Self { passed, failed, skipped }
+    }
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} passed, {} failed", self.passed, self.failed)?;
+        if self.skipped > 0 { write!(f, ", {} skipped", self.skipped) } else { Ok(()) }
+    }
+}
+
+impl fmt::Display for PluginError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = self.path.as_ref().map_or_else(String::new, |path| format!(" on {path}"));
+        write!(f, "the plugin `{}` failed{place}: {}", self.plugin, self.reason)
+    }
+}
+
+impl Report {
+    /// Whether the run reached its end and no test that ought to pass fails.
+    pub fn is_done(&self) -> bool {
+        !self.stopped
+            && self.causes.is_empty()
+            && self.tests.reference.is_none_or(|it| it.restored == it.passed)
+    }
+
+    /// Such as "3 places block 824 tests".
+    pub fn blocked(&self) -> String {
+        let (places, tests) = (self.causes.len(), self.causes.iter().map(|cause| cause.blocks).sum());
+        format!(
+            "{} block{} {}",
+            counted(places, "place"),
+            if places == 1 { "s" } else { "" },
+            counted(tests, "test")
+        )
+    }
+
+    pub fn json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a report has only string keys") + "\n"
+    }
+}
+
+/// Such as "1 file" or "2 fixes".
+pub fn counted(count: usize, noun: &str) -> String {
+    let ending = if count == 1 {
+        ""
+    } else if noun.ends_with('x') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{count} {noun}{ending}")
+}

@@ -1,0 +1,196 @@
+//! Loads the plugins and works out which of their rules run.
+
+use std::borrow::Cow;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use aho_corasick::AhoCorasick;
+use recoat_plugin::{Origin, Plugin, Rule, nearest};
+
+use crate::{Error, Grant, Settings};
+
+pub struct Rules {
+    pub(crate) plugins: Vec<Loaded>,
+}
+
+pub(crate) struct Loaded {
+    pub plugin: Plugin,
+    /// For each rule of the manifest.
+    pub selected: Vec<bool>,
+    triggers: AhoCorasick,
+    /// For each trigger, the index of its rule.
+    owners: Vec<usize>,
+}
+
+impl Rules {
+    pub fn load(built_in: &[&'static [u8]], settings: &Settings) -> Result<Self, Error> {
+        let mut plugins = Vec::new();
+        for bytes in built_in {
+            plugins.push(Plugin::load(Cow::Borrowed(bytes), Origin::BuiltIn)?);
+        }
+        for path in components(&settings.project_plugins)? {
+            add(&mut plugins, &path, Origin::Project(path.clone()))?;
+        }
+        for path in components(&settings.plugins)? {
+            add(&mut plugins, &path, Origin::User(path.clone()))?;
+        }
+        for plugin in &mut plugins {
+            configure(plugin, settings)
+                .map_err(|cause| Error::Plugin { name: plugin.name().into(), cause })?;
+        }
+        let mut rules = Self { plugins: plugins.into_iter().map(Loaded::new).collect::<Result<_, _>>()? };
+        rules.select(settings)?;
+        Ok(rules)
+    }
+
+    pub(crate) fn select(&mut self, settings: &Settings) -> Result<(), Error> {
+        let ids: Vec<String> = self.all().map(|(id, ..)| id).collect();
+        let known = || ids.iter().map(String::as_str).chain(self.plugins().map(Plugin::name)).chain(["all"]);
+        if let Some(word) =
+            settings.select.iter().chain(&settings.ignore).find(|word| known().all(|it| it != *word))
+        {
+            return Err(Error::Setting(format!(
+                "there is no rule or plugin `{word}`{}",
+                nearest(word, known())
+            )));
+        }
+        for Loaded { plugin, selected, .. } in &mut self.plugins {
+            for (rule, selected) in plugin.manifest.rules.iter().zip(selected) {
+                let id = format!("{}/{}", plugin.name(), rule.id);
+                let has = |list: &[String], word: &str| list.iter().any(|entry| entry == word);
+                let by_plugin =
+                    rule.default && (settings.select.is_empty() || has(&settings.select, plugin.name()));
+                let ignored =
+                    [id.as_str(), plugin.name(), "all"].iter().any(|word| has(&settings.ignore, word));
+                *selected =
+                    (by_plugin || has(&settings.select, &id) || has(&settings.select, "all")) && !ignored;
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses settings for a plugin that is not loaded, which are most likely misspelled.
+    pub(crate) fn check_names(&self, settings: &Settings) -> Result<(), Error> {
+        let known = || self.plugins().map(Plugin::name);
+        let mut named = settings.grants.keys().chain(settings.options.keys());
+        named.find(|name| known().all(|it| it != *name)).map_or(Ok(()), |name| {
+            Err(Error::Setting(format!(
+                "there are settings for a plugin `{name}`, but none is loaded{}",
+                nearest(name, known())
+            )))
+        })
+    }
+
+    pub fn plugins(&self) -> impl Iterator<Item = &Plugin> + Clone {
+        self.plugins.iter().map(|loaded| &loaded.plugin)
+    }
+
+    /// Every rule with its full id, selected or not.
+    pub fn all(&self) -> impl Iterator<Item = (String, &Plugin, &Rule)> {
+        self.plugins().flat_map(|plugin| {
+            plugin
+                .manifest
+                .rules
+                .iter()
+                .map(move |rule| (format!("{}/{}", plugin.name(), rule.id), plugin, rule))
+        })
+    }
+
+    pub fn find(&self, id: &str) -> Option<(&Plugin, &Rule)> {
+        let (name, id) = id.split_once('/')?;
+        let plugin = self.plugins().find(|plugin| plugin.name() == name)?;
+        Some((plugin, plugin.manifest.rules.iter().find(|rule| rule.id == id)?))
+    }
+
+    /// Whether every rule that a port would normally use is selected.
+    pub(crate) fn port_is_whole(&self) -> bool {
+        let is_left_out =
+            |(rule, selected): (&Rule, &bool)| rule.default && !selected && !rule.dialects.is_empty();
+        !self
+            .plugins
+            .iter()
+            .any(|loaded| loaded.plugin.manifest.rules.iter().zip(&loaded.selected).any(is_left_out))
+    }
+}
+
+impl Loaded {
+    fn new(plugin: Plugin) -> Result<Self, Error> {
+        let rules = plugin.manifest.rules.iter().enumerate();
+        let (owners, triggers): (Vec<usize>, Vec<&String>) =
+            rules.flat_map(|(index, rule)| rule.triggers.iter().map(move |trigger| (index, trigger))).unzip();
+        let triggers = AhoCorasick::new(triggers).map_err(|error| {
+            Error::Setting(format!("the triggers of `{}` are unusable: {error}", plugin.name()))
+        })?;
+        Ok(Self { selected: vec![false; plugin.manifest.rules.len()], plugin, triggers, owners })
+    }
+
+    /// For each rule, whether the text holds one of its triggers, or it has none.
+    pub fn triggered(&self, text: &str) -> Vec<bool> {
+        let mut triggered: Vec<bool> =
+            self.plugin.manifest.rules.iter().map(|rule| rule.triggers.is_empty()).collect();
+        for found in self.triggers.find_overlapping_iter(text) {
+            triggered[self.owners[found.pattern()]] = true;
+        }
+        triggered
+    }
+}
+
+/// The files themselves, and the components in each folder or else in its `dist`.
+fn components(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    let mut all = Vec::new();
+    for path in paths {
+        if !fs::metadata(path).map_err(Error::io("find the plugin", path))?.is_dir() {
+            all.push(path.clone());
+            continue;
+        }
+        let inside = |folder: &Path| {
+            let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+            let mut found: Vec<PathBuf> =
+                entries.filter(|path| path.extension().is_some_and(|it| it == "wasm")).collect();
+            found.sort();
+            Some(found).filter(|found| !found.is_empty())
+        };
+        let empty =
+            || Error::Setting(format!("there is no .wasm file in {} or its dist folder", path.display()));
+        all.extend(inside(path).or_else(|| inside(&path.join("dist"))).ok_or_else(empty)?);
+    }
+    Ok(all)
+}
+
+/// The user's plugin may take the place of a built-in one or a project's. A project's takes no place.
+fn add(plugins: &mut Vec<Plugin>, path: &Path, origin: Origin) -> Result<(), Error> {
+    if !path.is_file() {
+        return Err(Error::Setting(format!("the plugin {} is not a regular file", path.display())));
+    }
+    let bytes = fs::read(path).map_err(Error::io("read the plugin", path))?;
+    let name = path.display().to_string();
+    let plugin = Plugin::load(bytes.into(), origin).map_err(|cause| Error::Plugin { name, cause })?;
+    let Some(other) = plugins.iter_mut().find(|other| other.name() == plugin.name()) else {
+        plugins.push(plugin);
+        return Ok(());
+    };
+    match (&other.origin, &plugin.origin) {
+        (Origin::BuiltIn | Origin::Project(_), Origin::User(_)) => *other = plugin,
+        _ if other.digest() == plugin.digest() => {}
+        _ => {
+            return Err(Error::Setting(format!(
+                "{} is a second plugin named `{}`",
+                path.display(),
+                plugin.name()
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn configure(plugin: &mut Plugin, settings: &Settings) -> Result<(), recoat_plugin::Error> {
+    match settings.grants.get(plugin.name()) {
+        Some(Grant::Requested) => plugin.grant(&plugin.manifest.capabilities.clone())?,
+        Some(Grant::Paths(paths)) => plugin.grant(paths)?,
+        None => {}
+    }
+    for (name, value) in settings.options.get(plugin.name()).into_iter().flatten() {
+        plugin.set_option(name, value.clone())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,199 @@
+//! Settings, which have the same names as flags, in `recoat.toml` and in the user's own file.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+use std::{fs, io};
+
+use recoat_plugin::{Capabilities, nearest};
+use recoat_project::Project;
+use recoat_syntax::{Language, decode};
+use serde::Deserialize;
+
+use crate::Error;
+
+const SCHEMA: u32 = 1;
+const PROJECT_FILE: &str = "recoat.toml";
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Settings {
+    pub schema: Option<u32>,
+    pub select: Vec<String>,
+    pub ignore: Vec<String>,
+    pub exclude: Vec<String>,
+    pub protect: Vec<String>,
+    pub plugins: Vec<PathBuf>,
+    /// Kept apart from `plugins`, because a project's word counts for less than the user's.
+    #[serde(skip)]
+    pub project_plugins: Vec<PathBuf>,
+    pub grants: BTreeMap<String, Grant>,
+    pub options: BTreeMap<String, BTreeMap<String, serde_json::Value>>,
+    pub from: Option<String>,
+    pub target: Option<String>,
+    pub no_tests: bool,
+    pub allow_untested: bool,
+    pub runner: Option<String>,
+    pub test_cmd: Option<String>,
+    pub test_args: Vec<String>,
+    pub test_env: BTreeMap<String, String>,
+    pub test_allow: Vec<String>,
+    pub test_timeout: Option<Seconds>,
+    pub junit: Option<String>,
+    pub lcov: Option<String>,
+    pub python: Option<PathBuf>,
+    pub reference_python: Option<PathBuf>,
+    pub max_time: Option<Seconds>,
+    pub search_time: Option<Seconds>,
+    pub search_runs: Option<u32>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(from = "Capabilities")]
+pub enum Grant {
+    /// Whatever the manifest asks for.
+    Requested,
+    Paths(Capabilities),
+}
+
+impl From<Capabilities> for Grant {
+    fn from(paths: Capabilities) -> Self {
+        Self::Paths(paths)
+    }
+}
+
+/// A length of time, written as seconds or with a unit: `90`, `1.5m`, `2h`.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Seconds(pub Duration);
+
+impl FromStr for Seconds {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let units = [("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
+        let seconds =
+            units.iter().find_map(|(unit, size)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * size));
+        let seconds = seconds.filter(|seconds| (0.0..1e9).contains(seconds));
+        let unreadable = || format!("`{text}` is not a length of time; write it like 90, 10m or 2h");
+        seconds.map(|seconds| Self(Duration::from_secs_f64(seconds))).ok_or_else(unreadable)
+    }
+}
+
+impl TryFrom<toml::Value> for Seconds {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        value.as_str().map_or_else(|| value.to_string().parse(), str::parse)
+    }
+}
+
+impl Settings {
+    pub(crate) fn of_user(path: &Path) -> Result<Self, Error> {
+        let mut settings = match fs::read(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
+            bytes => Self::parse(path, &bytes.map_err(Error::io("read", path))?)?,
+        };
+        settings.plugins =
+            settings.plugins.iter().map(|plugin| path.with_file_name("").join(plugin)).collect();
+        Ok(settings)
+    }
+
+    pub(crate) fn of_project(project: &Project) -> Result<Self, Error> {
+        let path = project.root().join(PROJECT_FILE);
+        let mut settings = match project.read(PROJECT_FILE) {
+            Err(error) if error.is_not_found() => return Ok(Self::default()),
+            bytes => Self::parse(&path, &bytes?)?,
+        };
+        let refusal = |reason: String| Error::Config { path: path.clone(), reason };
+        if !settings.test_allow.is_empty() {
+            let reason = "a project cannot open the sandbox for itself; pass `test-allow` as a flag";
+            return Err(refusal(reason.into()));
+        }
+        for plugin in std::mem::take(&mut settings.plugins) {
+            let plugin = project.root().join(plugin);
+            project.relative(&plugin).map_err(|error| refusal(format!("in `plugins`, {error}")))?;
+            settings.project_plugins.push(plugin);
+        }
+        Ok(settings)
+    }
+
+    fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
+        let invalid = |reason: String| Error::Config { path: path.to_owned(), reason };
+        let (text, _) = decode(bytes, Language::Text).map_err(|error| invalid(error.to_string()))?;
+        let explain = |error: toml::de::Error| {
+            let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+            // serde words it as "unknown field `a`, expected one of `b`, `c`".
+            let mut names = error.message().split('`').skip(1).step_by(2);
+            invalid(match names.next().filter(|_| error.message().starts_with("unknown field")) {
+                Some(key) => format!("line {line}: there is no setting `{key}`{}", nearest(key, names)),
+                None => format!("line {line}: {}", error.message()),
+            })
+        };
+        let table: toml::Table = toml::from_str(&text).map_err(explain)?;
+        if let Some(schema) =
+            table.get("schema").and_then(toml::Value::as_integer).filter(|it| *it > SCHEMA.into())
+        {
+            return Err(invalid(format!(
+                "it has schema {schema}, and this Recoat knows only {SCHEMA}; upgrade Recoat"
+            )));
+        }
+        toml::from_str(&text).map_err(explain)
+    }
+
+    /// Lays these settings over weaker ones. Lists add up, except `select` and `test-args`.
+    #[must_use]
+    pub(crate) fn over(self, mut weaker: Self) -> Self {
+        let either = |strong: Vec<String>, weak| if strong.is_empty() { weak } else { strong };
+        // These are one choice with three spellings.
+        if self.runner.is_some() || self.test_cmd.is_some() {
+            (weaker.runner, weaker.test_cmd, weaker.no_tests) = (None, None, false);
+        }
+        for (plugin, options) in self.options {
+            weaker.options.entry(plugin).or_default().extend(options);
+        }
+        Self {
+            schema: None,
+            select: either(self.select, weaker.select),
+            ignore: [weaker.ignore, self.ignore].concat(),
+            exclude: [weaker.exclude, self.exclude].concat(),
+            protect: [weaker.protect, self.protect].concat(),
+            plugins: [weaker.plugins, self.plugins].concat(),
+            project_plugins: [weaker.project_plugins, self.project_plugins].concat(),
+            grants: weaker.grants.into_iter().chain(self.grants).collect(),
+            options: weaker.options,
+            from: self.from.or(weaker.from),
+            target: self.target.or(weaker.target),
+            no_tests: self.no_tests || weaker.no_tests,
+            allow_untested: self.allow_untested || weaker.allow_untested,
+            runner: self.runner.or(weaker.runner),
+            test_cmd: self.test_cmd.or(weaker.test_cmd),
+            test_args: either(self.test_args, weaker.test_args),
+            test_env: weaker.test_env.into_iter().chain(self.test_env).collect(),
+            test_allow: [weaker.test_allow, self.test_allow].concat(),
+            test_timeout: self.test_timeout.or(weaker.test_timeout),
+            junit: self.junit.or(weaker.junit),
+            lcov: self.lcov.or(weaker.lcov),
+            python: self.python.or(weaker.python),
+            reference_python: self.reference_python.or(weaker.reference_python),
+            max_time: self.max_time.or(weaker.max_time),
+            search_time: self.search_time.or(weaker.search_time),
+            search_runs: self.search_runs.or(weaker.search_runs),
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        if let Some(from) = self.from.as_ref().filter(|from| *from != "python2") {
+            return Err(Error::Setting(format!("`from` can only be `python2`, not `{from}`")));
+        }
+        let is_version =
+            |target: &&String| target.strip_prefix("python3.").is_some_and(|it| it.parse::<u8>().is_ok());
+        match self.target.iter().find(|target| !is_version(target)) {
+            Some(target) => {
+                Err(Error::Setting(format!("`{target}` is not a target; write it like python3.11")))
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! A project with its settings and rules: what every command starts from.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use recoat_model::Event;
+use recoat_plugin::Runtime;
+use recoat_project::{Project, find_root};
+use recoat_store::Store;
+
+use crate::files::Files;
+use crate::{Error, Home, Rules, Settings, parallel};
+
+/// The newest version that the built-in rules know.
+const DEFAULT_TARGET: &str = "python3.13";
+
+pub struct Workspace {
+    pub project: Project,
+    pub settings: Settings,
+    pub rules: Rules,
+    pub home: Home,
+    pub(crate) runtime: Arc<Runtime>,
+    /// The project paths that the command is narrowed to.
+    pub(crate) paths: Vec<String>,
+}
+
+/// Hears what a run does, and can end it.
+#[derive(Clone, Copy)]
+pub struct Observer<'a> {
+    pub on_event: &'a (dyn Fn(Event) + Sync),
+    pub interrupted: &'a AtomicBool,
+}
+
+impl Observer<'_> {
+    pub(crate) fn tell(&self, event: Event) {
+        (self.on_event)(event);
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
+    }
+}
+
+impl Workspace {
+    /// Opens the project that holds all of `paths`, or the current folder if there are none.
+    pub fn open(paths: &[PathBuf], flags: Settings, built_in: &[&'static [u8]]) -> Result<Self, Error> {
+        let current = [PathBuf::from(".")];
+        let paths = if paths.is_empty() { &current } else { paths };
+        let roots = paths.iter().map(|path| find_root(path)).collect::<Result<Vec<_>, _>>()?;
+        let holds_all = |folder: &&Path| roots.iter().all(|root| root.starts_with(folder));
+        let root = roots[0].ancestors().find(holds_all).unwrap_or(&roots[0]);
+
+        let home = Home::find()?;
+        let named = flags.over(Settings::of_project(&Project::open(root, &[])?)?);
+        let settings = named.clone().over(Settings::of_user(&home.config)?);
+        settings.validate()?;
+        let project = Project::open(root, &settings.protect)?;
+        let paths = paths.iter().map(|path| project.relative(path)).collect::<Result<_, _>>()?;
+        let rules = Rules::load(built_in, &settings)?;
+        rules.check_names(&named)?;
+        let runtime = Self::start_runtime(&home)?;
+        Ok(Self { project, settings, rules, home, runtime, paths })
+    }
+
+    pub(crate) fn start_runtime(home: &Home) -> Result<Arc<Runtime>, Error> {
+        Ok(Arc::new(Runtime::new(home.cache.join("compiled"), parallel::threads())?))
+    }
+
+    /// The user's choice, or else the version of the interpreter that runs the tests.
+    pub(crate) fn target(&self, interpreter: Option<(u32, u32)>) -> String {
+        let of_interpreter =
+            interpreter.filter(|(major, _)| *major == 3).map(|(_, minor)| format!("python3.{minor}"));
+        self.settings.target.clone().or(of_interpreter).unwrap_or_else(|| DEFAULT_TARGET.into())
+    }
+
+    /// With `keep`, each file is read once however often it is asked for.
+    pub(crate) fn files(&self, keep: bool) -> Result<Arc<Files>, Error> {
+        let ported = match self.settings.from {
+            Some(_) => Some(Store::open(&self.home.data)?.ported(self.project.root())?),
+            None => None,
+        };
+        Ok(Arc::new(Files::new(self.project.clone(), self.settings.exclude.clone(), ported, keep)))
+    }
+}

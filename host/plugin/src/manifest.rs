@@ -1,0 +1,182 @@
+//! Reads a plugin's description of itself, without compiling or running anything.
+
+use std::collections::{BTreeMap, HashSet};
+
+use recoat_model::Severity;
+use recoat_syntax::Language;
+use serde::{Deserialize, Serialize};
+use wasmparser::{Encoding, Parser, Payload};
+
+use crate::{Capabilities, Error, nearest};
+
+const SECTION: &str = "recoat-manifest";
+const SCHEMA: u32 = 1;
+const WIT_VERSION: &str = "1.0.0";
+
+/// Keys that this version does not know are ignored.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    pub schema: u32,
+    pub name: String,
+    pub version: String,
+    #[serde(default)]
+    pub description: String,
+    pub languages: Vec<String>,
+    #[serde(default)]
+    pub capabilities: Capabilities,
+    #[serde(default)]
+    pub options: BTreeMap<String, PluginOption>,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PluginOption {
+    pub default: serde_json::Value,
+    #[serde(default)]
+    pub description: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Rule {
+    pub id: String,
+    pub docs: String,
+    pub risk: String,
+    pub severity: Severity,
+    pub default: bool,
+    pub kinds: Vec<String>,
+    pub triggers: Vec<String>,
+    pub dialects: Vec<String>,
+    pub tags: Vec<String>,
+    pub once: bool,
+    pub on_failure: bool,
+    pub survey: bool,
+    pub finish: bool,
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        let (id, docs, risk, severity, kinds, triggers, dialects, tags) = Default::default();
+        let (default, once, on_failure, survey, finish) = (true, false, false, false, false);
+        Self {
+            id,
+            docs,
+            risk,
+            severity,
+            default,
+            kinds,
+            triggers,
+            dialects,
+            tags,
+            once,
+            on_failure,
+            survey,
+            finish,
+        }
+    }
+}
+
+impl Rule {
+    /// The first paragraph of its docs, on one line.
+    pub fn summary(&self) -> String {
+        self.docs.trim().split("\n\n").next().unwrap_or_default().replace('\n', " ")
+    }
+
+    pub fn is_guard(&self) -> bool {
+        self.tags.iter().any(|tag| tag == "guard")
+    }
+}
+
+impl Manifest {
+    pub fn read(component: &[u8]) -> Result<Self, Error> {
+        let json = section(component)?;
+        let invalid = |error: serde_json::Error| Error::Manifest(error.to_string());
+        let value: serde_json::Value = serde_json::from_slice(json).map_err(invalid)?;
+        if let Some(schema) = value["schema"].as_u64().filter(|schema| *schema > u64::from(SCHEMA)) {
+            return Err(Error::Newer(format!("manifest schema {schema}")));
+        }
+        let manifest: Self = serde_json::from_value(value).map_err(invalid)?;
+        manifest.validate().map_err(Error::Manifest)?;
+        Ok(manifest)
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        check_name(&self.name)?;
+        if self.name == "all" {
+            return Err("`all` cannot name a plugin, because it selects every rule".into());
+        }
+        let language = |name: &String| {
+            let known = Language::ALL.map(Language::name);
+            Language::named(name)
+                .ok_or_else(|| format!("Recoat has no language `{name}`{}", nearest(name, known)))
+        };
+        let languages = self.languages.iter().map(language).collect::<Result<Vec<_>, _>>()?;
+        let kinds = languages.iter().flat_map(|language| &language.vocabulary().kinds).map(|kind| kind.0);
+        let dialects = languages.iter().flat_map(|language| language.dialects());
+        let mut ids = HashSet::new();
+        for rule in &self.rules {
+            check_name(&rule.id)?;
+            if !ids.insert(&rule.id) {
+                return Err(format!("there are two rules named `{}`", rule.id));
+            }
+            if let Some(kind) = rule.kinds.iter().find(|kind| kinds.clone().all(|known| known != *kind)) {
+                let hint = nearest(kind, kinds);
+                return Err(format!(
+                    "`{}` relies on the node kind `{kind}`, which the grammar lacks{hint}",
+                    rule.id
+                ));
+            }
+            if let Some(name) = rule.dialects.iter().find(|name| dialects.clone().all(|known| known != *name))
+            {
+                return Err(format!(
+                    "`{}` names the unknown dialect `{name}`{}",
+                    rule.id,
+                    nearest(name, dialects)
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_name(name: &str) -> Result<(), String> {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+    if is_plain {
+        Ok(())
+    } else {
+        Err(format!("the name {name:?} must be lower-case letters, digits and hyphens"))
+    }
+}
+
+/// The manifest may sit in the component or in any module inside it.
+fn section(component: &[u8]) -> Result<&[u8], Error> {
+    if !component.starts_with(b"\0asm") {
+        return Err(Error::NotWasm);
+    }
+    let damaged = |error: wasmparser::BinaryReaderError| Error::Damaged(error.message().to_owned());
+    let mut found = None;
+    for (index, payload) in Parser::new(0).parse_all(component).enumerate() {
+        match payload.map_err(damaged)? {
+            Payload::Version { encoding: Encoding::Module, .. } if index == 0 => {
+                return Err(Error::CoreModule);
+            }
+            Payload::CustomSection(section) if section.name() == SECTION => {
+                if found.replace(section.data()).is_some() {
+                    return Err(Error::Manifest("there are two".into()));
+                }
+            }
+            Payload::ComponentImportSection(imports) => {
+                for import in imports {
+                    let name = import.map_err(damaged)?.name.name;
+                    let version = name.strip_prefix("recoat:plugin/").and_then(|rest| rest.split_once('@'));
+                    if let Some((_, version)) = version.filter(|(_, version)| *version != WIT_VERSION) {
+                        return Err(Error::Newer(format!("recoat:plugin@{version}")));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    found.ok_or(Error::NoManifest)
+}

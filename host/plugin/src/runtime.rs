@@ -1,0 +1,64 @@
+//! The WebAssembly engine that all plugins share.
+
+use std::path::PathBuf;
+use std::thread;
+
+use wasmtime::component::{HasSelf, Linker};
+use wasmtime::{Config, Engine, PoolingAllocationConfig};
+
+use crate::host::State;
+use crate::{Error, Fault, cache, limits, wasi, wit};
+
+pub struct Runtime {
+    pub(crate) engine: Engine,
+    linker: Linker<State>,
+    cache: PathBuf,
+}
+
+impl Runtime {
+    /// `cache` is a folder of the user's own for compiled code. At most `threads` calls run at once.
+    pub fn new(cache: PathBuf, threads: usize) -> Result<Self, Error> {
+        Self::build(cache, threads as u32).map_err(|error| Error::Runtime(format!("{error:#}")))
+    }
+
+    fn build(cache: PathBuf, threads: u32) -> wasmtime::Result<Self> {
+        let mut config = Config::new();
+        config.epoch_interruption(true).cranelift_nan_canonicalization(true).relaxed_simd_deterministic(true);
+        config.wasm_backtrace_max_frames(None);
+        // The pool reserves much address space, which some systems refuse.
+        let pooled = Engine::new(config.clone().allocation_strategy(pool(threads)));
+        let engine = pooled.or_else(|_| Engine::new(&config))?;
+
+        let mut linker = Linker::new(&engine);
+        wasi::link(&mut linker)?;
+        wit::Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+
+        let weak = engine.weak();
+        thread::Builder::new().name("plugin-clock".into()).spawn(move || {
+            while weak.upgrade().map(|engine| engine.increment_epoch()).is_some() {
+                thread::sleep(limits::TICK);
+            }
+        })?;
+        Ok(Self { engine, linker, cache })
+    }
+
+    pub(crate) fn compile(&self, digest: &str, bytes: &[u8]) -> Result<wit::PluginPre<State>, Fault> {
+        cache::compile(&self.engine, &self.cache, digest, bytes)
+            .and_then(|component| wit::PluginPre::new(self.linker.instantiate_pre(&component)?))
+            .map_err(|error| Fault::Unusable(format!("{error:#}")))
+    }
+}
+
+/// Sized for components that embed an interpreter, which are made of many modules.
+fn pool(threads: u32) -> PoolingAllocationConfig {
+    const MEMORIES: u32 = 4;
+    const TABLES: u32 = 8;
+    const INSTANCES: u32 = 128;
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_component_instances(threads).max_component_instance_size(16 << 20);
+    pool.total_core_instances(threads * INSTANCES).max_core_instances_per_component(INSTANCES);
+    pool.total_memories(threads * MEMORIES).max_memories_per_component(MEMORIES);
+    pool.total_tables(threads * TABLES).max_tables_per_component(TABLES);
+    pool.max_core_instance_size(4 << 20).max_tables_per_module(TABLES).table_elements(limits::TABLE_ELEMENTS);
+    pool
+}

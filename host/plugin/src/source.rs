@@ -1,0 +1,30 @@
+//! What a plugin can be shown: source files, the project around them, and facts about it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use recoat_syntax::Document;
+
+#[derive(Debug)]
+pub struct Source {
+    pub path: String,
+    pub module: String,
+    pub is_test: bool,
+    /// The text is to be judged as it will run on the target, whatever old syntax is left in it.
+    pub on_target: bool,
+    pub document: Document,
+}
+
+/// A project as some set of changes leaves it.
+pub trait Snapshot: Send + Sync {
+    /// The project's own regular files, sorted. None is protected, ignored or a symlink.
+    fn paths(&self) -> &[String];
+
+    fn open(&self, path: &str) -> Result<Arc<Source>, String>;
+
+    /// Why a change may not touch this path, whatever its plugin was granted.
+    fn check_writable(&self, path: &str) -> Result<(), String>;
+}
+
+/// One plugin's facts: for each key, the paths and values.
+pub type Facts = BTreeMap<String, Vec<(String, String)>>;

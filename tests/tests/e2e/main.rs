@@ -1,0 +1,3 @@
+//! End-to-end tests of the real binary, linked as one program.
+
+mod fixtures;
