@@ -39,7 +39,7 @@ impl Lineage {
             for base in arguments(class).filter(|base| !base.is("keyword_argument")) {
                 match local_class(base) {
                     Some(definition) => pending.push(definition),
-                    None if base.is_builtin("object") => {}
+                    None if is_object(base) => {}
                     None => self.foreign.push(base),
                 }
             }
@@ -50,6 +50,10 @@ impl Lineage {
     pub fn defines(&self, name: &str) -> bool {
         self.local.iter().any(|class| member(*class, name).is_some())
     }
+}
+
+pub fn is_object(base: Node) -> bool {
+    last_name(base) == "object" && base.means("builtins.object")
 }
 
 /// A class's bases and keywords.

@@ -14,13 +14,16 @@ fn lookup(module: &str, name: &str, file: &File) -> Vec<&'static Api> {
     APIS.iter().filter(is_it).filter(|_| !is_own_module(file, module)).collect()
 }
 
-fn finding(api: &Api, place: Node) -> Finding {
-    let advice = match api.successor {
+fn advice(api: &Api) -> String {
+    match api.successor {
         Successor::Name("builtins", name, _) => format!("Use `{name}`."),
         Successor::Name(module, name, _) => format!("Use `{module}.{name}`."),
         Successor::Advice(advice) => advice.to_owned(),
-    };
-    api.life.finding(place, &format!("`{}.{}`", api.module, api.name)).advice(advice)
+    }
+}
+
+fn finding(api: &Api, place: Node) -> Finding {
+    api.life.finding(place, &format!("`{}.{}`", api.module, api.name)).advice(advice(api))
 }
 
 /// The successor's module and name, and a fix for it that has no edits yet.
@@ -57,7 +60,7 @@ pub fn import_statement(statement: Node) -> Option<Vec<Finding>> {
         return Some(starred(statement, module));
     }
     let entries: Vec<Entry> = statement.fields("name").map(|node| Entry::new(node, module)).collect();
-    // Entries that leave for the same module share one fix, and the rest wait for the next round.
+    // Entries that leave for the same module share one finding, and the rest wait for the next round.
     let destination = entries.iter().find_map(Entry::destination);
     let leaving: Vec<&Entry> =
         entries.iter().filter(|it| it.destination().is_some_and(|to| Some(to) == destination)).collect();
@@ -65,7 +68,18 @@ pub fn import_statement(statement: Node) -> Option<Vec<Finding>> {
         let first = entry.apis.first()?;
         let fixes = match entry.destination() {
             None => entry.apis.iter().filter_map(|api| entry.rename(api)).collect(),
-            Some(_) if leaving[0].node == entry.node => Vec::from_iter(relocate(statement, &leaving)),
+            Some(_) if leaving[0].node == entry.node => {
+                let others: Vec<String> =
+                    leaving[1..].iter().map(|it| format!("`{}`", it.name.text())).collect();
+                let also = if others.is_empty() {
+                    String::new()
+                } else {
+                    format!(" Do the same for {}.", others.join(", "))
+                };
+                let finding = finding(first, entry.node).advice(advice(first) + &also);
+                return Some(finding.fixes(relocate(statement, &leaving)));
+            }
+            to if to == destination => return None,
             Some(_) => Vec::new(),
         };
         Some(finding(first, entry.node).fixes(fixes))

@@ -1,7 +1,7 @@
 //! Writes the f-string field that stands for one placeholder and its operand.
 
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Str, Type, target};
+use recoat_sdk::python::{Precedence, Str, Type, target};
 
 use super::operands::Operand;
 use super::template::Placeholder;
@@ -21,7 +21,14 @@ impl Field {
         let known = node.and_then(Type::of).filter(|it| *it != Type::None);
         let source = source(operand, quote)?;
         let write = |conversion: &str, spec: &str| {
-            format!("{{{source}{conversion}{}{spec}}}", if spec.is_empty() { "" } else { ":" })
+            let suffix = if spec.is_empty() { conversion.to_owned() } else { format!("{conversion}:{spec}") };
+            // In `{a or b!r}`, the `!r` would seem to belong to `b` alone.
+            let is_loose = node.is_some_and(|node| Precedence::of(node) <= Precedence::Comparison);
+            if is_loose && !suffix.is_empty() {
+                format!("{{({source}){suffix}}}")
+            } else {
+                format!("{{{source}{suffix}}}")
+            }
         };
         let safe = |text: String| Self { exact: Some(text.clone()), text, grade: Grade::Safe };
         let risky = |text: String, exact| Self { text, grade: Grade::Risky, exact };

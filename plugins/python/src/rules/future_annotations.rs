@@ -80,7 +80,10 @@ fn check(module: Node) -> Option<Finding> {
     if module.subtree().any(reads_annotations) || annotations.iter().any(|it| has_effect(*it)) {
         return Some(finding.advice("This file relies on that. Check it before you add the future import."));
     }
-    let grade = if annotations.iter().all(|it| is_unread(*it)) { Grade::Safe } else { Grade::Risky };
+    let inspects =
+        ["signature", "argspec", "get_type_hints", "NameError"].iter().any(|it| file.text().contains(it));
+    let is_safe = !inspects && annotations.iter().all(|it| is_unread(*it));
+    let grade = if is_safe { Grade::Safe } else { Grade::Risky };
     let fix = Fix::new(grade, "Add `from __future__ import annotations`");
     Some(finding.fix(fix.add_import(import("__future__").name("annotations"))))
 }

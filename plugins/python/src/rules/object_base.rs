@@ -1,6 +1,6 @@
 use recoat_sdk::prelude::*;
 
-use crate::classes::{Lineage, arguments, last_name, local_class, member};
+use crate::classes::{Lineage, arguments, is_object, last_name, local_class, member};
 use crate::lists::{remove_in_place, remove_items};
 
 rule! {
@@ -31,7 +31,7 @@ rule! {
 fn check(class: Node) -> Option<Finding> {
     let list = class.field("superclasses")?;
     let items: Vec<Node> = list.parts().collect();
-    let object = *items.iter().find(|base| last_name(**base) == "object" && base.means("builtins.object"))?;
+    let object = *items.iter().find(|base| is_object(**base))?;
     let remove = |grade| {
         let fix = Fix::new(grade, "Remove `object`");
         // Python 2 let `object` come before a classic base. Python 3 finds no order for those.
