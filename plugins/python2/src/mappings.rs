@@ -35,7 +35,7 @@ pub fn offers(class: Node, method: &str) -> bool {
 impl Provider {
     /// For an object or a class. `None` if the file does not show it.
     pub fn of(receiver: Node, method: &str) -> Option<Self> {
-        Search { method, fuel: 5 }.value(receiver)
+        Search { method, fuel: 10 }.value(receiver)
     }
 }
 

@@ -43,18 +43,15 @@ fn check(attribute: Node) -> Option<Finding> {
     let (old, new) = METHODS.into_iter().find(|(old, _)| *old == name.text())?;
     let (provider, call) = (Provider::of(receiver, old), Call::of_callee(attribute));
     let is_bound = |call: Call| call.arguments().len() == usize::from(old == "has_key");
+    let passes_self =
+        |call: Call| call.positional().first().is_some_and(|it| classes::of_self(*it).is_some());
     // Rules out functions such as `six.iteritems`, and methods that take other arguments.
-    let is_method = match call {
-        Some(call) => {
-            is_bound(call)
-                || provider.is_some()
-                || call
-                    .positional()
-                    .first()
-                    .is_some_and(|it| classes::of_self(*it).is_some() && !is_module(receiver))
-        }
-        None => provider.is_some() || !is_module(receiver),
-    };
+    let is_method = provider.is_some()
+        || match call {
+            Some(call) if is_bound(call) => !is_module(receiver),
+            Some(call) => passes_self(call) && !may_be_module(receiver),
+            None => !may_be_module(receiver),
+        };
     if !is_method
         || provider == Some(Provider::Class)
         || attribute.is_target()
@@ -99,8 +96,14 @@ fn check(attribute: Node) -> Option<Finding> {
     })
 }
 
+/// Whether a plain `import` binds this name, as in `curses.has_key(code)`.
+fn is_module(name: Node) -> bool {
+    let first = name.binding().and_then(|binding| binding.definitions.first());
+    first.is_some_and(|definition| definition.node.enclosing("import_statement").is_some())
+}
+
 /// Whether an expression is an imported name in lower case, as modules are.
-fn is_module(node: Node) -> bool {
+fn may_be_module(node: Node) -> bool {
     let last_word = node.text().rsplit('.').next().unwrap_or_default();
     !node.meanings().is_empty() && !last_word.contains(char::is_uppercase)
 }
@@ -140,7 +143,10 @@ fn membership(fix: Fix, method: Method) -> Option<Fix> {
     }
     let negation = call.node.wrapped().fills("not_operator", "argument").filter(|it| !it.has_comment());
     let site = negation.unwrap_or(call.node);
-    let (open, close) = if Precedence::Comparison.needs_parentheses_at(site) { ("(", ")") } else { ("", "") };
+    // As the key of another `has_key`, it is about to become an operand of `in`.
+    let is_key = Call::of_argument(site).is_some_and(|(outer, _)| outer.callee.text().ends_with(".has_key"));
+    let (open, close) =
+        if is_key || Precedence::Comparison.needs_parentheses_at(site) { ("(", ")") } else { ("", "") };
     let touches_word = file.text()[site.end() as usize..].starts_with(char::is_alphanumeric);
     let operator = if negation.is_some() { " not in " } else { " in " };
     let before = code![space_before(site), open];
