@@ -1,7 +1,7 @@
 //! Writes the f-string field that stands for one placeholder and its operand.
 
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Precedence, Str, Type, target};
+use recoat_sdk::python::{Call, Precedence, Str, Type, target};
 
 use super::operands::Operand;
 use super::template::Placeholder;
@@ -18,6 +18,11 @@ impl Field {
     /// `quote` is that of the literal which gets the field. `None` if no field does the same.
     pub fn new(placeholder: Placeholder, operand: Operand, quote: &str) -> Option<Self> {
         let node = if let Operand::Expression(node) = operand { Some(node.unwrapped()) } else { None };
+        let (conversion, node) = match node.filter(|_| placeholder.conversion == 's').and_then(converted) {
+            Some((conversion, inner)) => (conversion, Some(inner)),
+            None => (placeholder.conversion, node),
+        };
+        let operand = node.map_or(operand, Operand::Expression);
         let known = node.and_then(Type::of).filter(|it| *it != Type::None);
         let source = source(operand, quote)?;
         let write = |conversion: &str, spec: &str| {
@@ -33,8 +38,9 @@ impl Field {
         let safe = |text: String| Self { exact: Some(text.clone()), text, grade: Grade::Safe };
         let risky = |text: String, exact| Self { text, grade: Grade::Risky, exact };
         let is_whole = matches!(known, Some(Type::Int | Type::Bool));
-        Some(match (placeholder.conversion, text_spec(placeholder), number_spec(placeholder)) {
+        Some(match (conversion, text_spec(placeholder), number_spec(placeholder)) {
             ('r', spec, _) => safe(write("!r", &spec)),
+            (CALLS_STR, spec, _) => safe(write("!s", &spec)),
             ('a', spec, _) => safe(write("!a", &spec)),
             // Python 2 put in the bytes, where Python 3 puts in their `repr`.
             ('s', ..) if known == Some(Type::Bytes) => return None,
@@ -58,6 +64,17 @@ impl Field {
             (.., spec) => risky(write("", &spec), None),
         })
     }
+}
+
+/// Stands for `%s` of `str(x)`, where the author asked for `!s`.
+const CALLS_STR: char = 'S';
+
+/// The conversion that does the work of a call such as `repr(x)`, and the `x`.
+fn converted(node: Node) -> Option<(char, Node)> {
+    let call = Call::cast(node).filter(|_| !node.file().is_python2())?;
+    let [inner] = call.exactly().filter(|_| call.list.is("argument_list"))?;
+    let conversions = [("str", CALLS_STR), ("repr", 'r'), ("ascii", 'a')];
+    Some((conversions.iter().find(|(name, _)| call.callee.is_builtin(name))?.1, inner.unwrapped()))
 }
 
 fn text_spec(placeholder: Placeholder) -> String {

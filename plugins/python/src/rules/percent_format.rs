@@ -111,7 +111,23 @@ fn rewrite(mut fix: Fix, node: Node, templates: &[Template], fields: &[&str]) ->
     result.extend([Span::new(copied, left.end()), Span::new(node.end(), lines.end)].map(|it| file.slice(it)));
     let longest = |text: &str| text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
     let fits = longest(&result) <= LONGEST_LINE.max(longest(file.slice(lines)));
-    fits.then(|| fix.delete(Span::new(left.end(), node.end())))
+    fits.then(|| match spare_parentheses(node) {
+        Some(outer) => {
+            fix.delete(Span::new(outer.start(), node.start())).delete(Span::new(left.end(), outer.end()))
+        }
+        None => fix.delete(Span::new(left.end(), node.end())),
+    })
+}
+
+/// The parentheses of `("%s" % x).upper()`, which one literal does not need.
+fn spare_parentheses(node: Node) -> Option<Node> {
+    let outer = node.parent()?.of_kind("parenthesized_expression")?;
+    let before = node.file().slice(Span::new(0, outer.start()));
+    let is_spare = matches!(outer.parent()?.kind(), "attribute" | "binary_operator" | "subscript")
+        && node.field("left")?.is("string")
+        && !outer.has_comment()
+        && !before.ends_with(char::is_alphanumeric);
+    is_spare.then_some(outer)
 }
 
 /// Whether the format is inside an f-string, is run only to see if it fails, or is a message to translate.

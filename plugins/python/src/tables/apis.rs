@@ -134,10 +134,7 @@ impl Api {
     pub const fn trigger(&self) -> &'static str {
         match (self.module.as_bytes(), self.name.as_bytes()) {
             (b"ast", _) => " ast",
-            (b"platform", b"dist") => "platform.dist",
-            (b"re", b"template") => "re.template",
-            (b"os.path", b"walk") => "path.walk",
-            (b"asyncio" | b"cgi" | b"collections" | b"locale", _) => self.module,
+            (b"asyncio" | b"cgi" | b"collections" | b"locale" | b"platform", _) => self.module,
             _ => self.name,
         }
     }

@@ -78,10 +78,21 @@ fn infer(node: Node, fuel: u32) -> Option<Type> {
             field("value").filter(|it| matches!(it, Type::Str | Type::Bytes | Type::List | Type::Tuple))?
         }
         "subscript" => field("value").filter(|it| *it == Type::Str)?,
+        "attribute" if is_class_name(node) => Type::Str,
         "call" => result(Call::cast(node)?, fuel)?,
         "identifier" => variable(node, fuel)?,
         _ => return None,
     })
+}
+
+/// Whether this is like `type(x).__name__` or `x.__class__.__name__`.
+fn is_class_name(node: Node) -> bool {
+    let is_named = |node: Node, name: &str| node.field("attribute").is_some_and(|it| it.text() == name);
+    let is_class = |node: Node| {
+        is_named(node, "__class__") || Call::cast(node).is_some_and(|it| it.callee.is_builtin("type"))
+    };
+    (is_named(node, "__name__") || is_named(node, "__qualname__"))
+        && node.field("object").is_some_and(is_class)
 }
 
 fn arithmetic(operator: &str, left: Option<Type>, right: Option<Type>, at: Node) -> Option<Type> {
