@@ -147,6 +147,14 @@ impl Print {
                 code!["(", stream.unwrap_or_default(), ")"],
             );
         };
+        let keywords = end.map(|end| format!("end=\"{end}\"")).into_iter().chain(stream);
+        let keywords: String = keywords.flat_map(|keyword| [", ".to_owned(), keyword]).collect();
+        // Parentheses that wrap a lone value over several lines become the call's.
+        let wrapped = first.of_kind("parenthesized_expression").and_then(|it| it.parts().next());
+        if let Some(value) = wrapped.filter(|value| first == last && !value.is("yield")) {
+            let fix = fix.delete(Span::new(keyword_end, first.start())).insert_after(value, keywords);
+            return fix.delete(Span::new(last.end(), self.node.end()));
+        }
         let opening = Span::new(keyword_end, first.start());
         let line_break = first.indent().map(|indent| format!("\n{indent}"));
         fix = fix.replace(opening, code!["(", line_break.unwrap_or_default()]);
@@ -168,9 +176,7 @@ impl Print {
                 }
             }
         }
-        let keywords = end.map(|end| format!("end=\"{end}\"")).into_iter().chain(stream);
-        closing.extend(keywords.map(|keyword| format!(", {keyword}")));
-        fix.replace(Span::new(last.end(), self.node.end()), closing + ")")
+        fix.replace(Span::new(last.end(), self.node.end()), closing + &keywords + ")")
     }
 }
 
