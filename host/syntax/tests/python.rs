@@ -183,6 +183,14 @@ fn imports_are_reused_or_added_under_a_free_name() {
 }
 
 #[test]
+fn text_added_at_the_end_of_a_function_is_in_its_scope() {
+    let text = "def f(str):\n    return 1\n";
+    let name = |at: usize| python(text).place_import(&import("builtins", Some("str")), at as u32, true);
+    assert_eq!(name(text.len() - 1).unwrap().name, "builtins.str");
+    assert_eq!(name(text.len()).unwrap().name, "str");
+}
+
+#[test]
 fn only_unused_imports_are_dropped() {
     for (text, expected) in [
         ("import a\nb\n", "b\n"),

@@ -82,7 +82,11 @@ pub(crate) fn place_import(
     if !module_is_valid || !import.name.as_deref().is_none_or(is_identifier) {
         return Err(format!("`{}` is not a name that Python can import", import.module));
     }
-    let (names, place) = (document.names(), document.tree().node_at(offset));
+    // Text that is added at the end of a line belongs to that line's code, and so to its scope.
+    let (before, after) = document.text().split_at_checked(offset as usize).unwrap_or_default();
+    let ends_code = after.chars().next().is_none_or(char::is_whitespace)
+        && before.ends_with(|c: char| !c.is_whitespace());
+    let (names, place) = (document.names(), document.tree().node_at(offset - u32::from(ends_code)));
     if let (Some(name), "builtins") = (&import.name, import.module.as_str()) {
         if names.lookup(name, place.id()).is_none() {
             return Ok(PlacedImport { name: name.clone(), source: None });
