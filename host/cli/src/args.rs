@@ -210,7 +210,9 @@ impl RuleFlags {
     pub fn settings(self) -> Settings {
         let Self { plugins, grant, select, ignore, exclude, protect, from, target, no_cache: _ } = self;
         let grants = grant.into_iter().map(|plugin| (plugin, Grant::Requested)).collect();
-        let words = |list: Vec<String>| list.iter().map(|word| word.trim().to_owned()).collect();
+        let words = |list: Vec<String>| {
+            list.iter().map(|word| word.trim().to_owned()).filter(|word| !word.is_empty()).collect()
+        };
         Settings {
             plugins,
             grants,

@@ -1,5 +1,6 @@
 //! Reports what the rules find, and changes nothing.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use recoat_plugin::Snapshot;
@@ -27,7 +28,11 @@ impl Workspace {
 
         let mut audit = Audit { schema: report::SCHEMA, skipped: walk.skipped, ..Audit::default() };
         let mut dialects = Vec::new();
+        let mut unchecked: Vec<&String> = self.paths.iter().collect();
         for (path, result) in walk.files.into_iter().zip(checked) {
+            if !matches!(result, Err(Unread::OtherLanguage)) {
+                unchecked.retain(|named| !Path::new(&path).starts_with(named));
+            }
             match result {
                 Ok((findings, dialect)) => {
                     audit.files += 1;
@@ -45,6 +50,10 @@ impl Workspace {
         audit.findings.sort_by(Located::by_place);
         audit.skipped.sort();
         audit.errors = analyzer.errors();
+        audit.notes.extend(unchecked.into_iter().map(|path| {
+            let path = if path.is_empty() { "the project" } else { path };
+            format!("nothing was checked in {path}: it has no source for the selected rules, or all of it is left out")
+        }));
         audit.notes.extend(self.suggest_port(&dialects));
         Ok(audit)
     }
@@ -53,7 +62,9 @@ impl Workspace {
     pub(crate) fn suggest_port(&self, dialects: &[Option<Dialect>]) -> Option<String> {
         let count = |dialect| dialects.iter().filter(|it| **it == dialect).count();
         let (old, open) = (count(Some(Dialect::Python2)), count(None));
-        (self.settings.from.is_none() && old > 0 && open > 0).then(|| {
+        // Among more files that are plainly Python 3, the old ones are strays or test data.
+        let is_old = old > 0 && old >= count(Some(Dialect::Python3));
+        (self.settings.from.is_none() && is_old && open > 0).then(|| {
             format!(
                 "{old} of {} Python files have syntax that only Python 2 accepts, and the rest were read as \
                  Python 3. If the project is written for Python 2, pass `--from python2`.",

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant, SystemTime};
 
 use recoat_model::{Event, FileResult, Grade, Status, SuiteOutcome, TestId};
+use recoat_runner::About;
 use recoat_store::{Ported, Store};
 use recoat_syntax::Dialect;
 
@@ -48,7 +49,7 @@ impl Workspace {
             });
         }
 
-        let target = self.target(suite.as_ref().and_then(|suite| suite.runner.about().version));
+        let target = self.target(suite.as_ref().and_then(|suite| version(&suite.runner.about())));
         let mut draft = Draft::new(Analyzer::new(self, target, observer), files, walk.files);
         draft.skipped = walk.skipped;
         observer.tell(Event::Step("Checking the project".into()));
@@ -164,6 +165,14 @@ impl Migration {
         }
         Ok(())
     }
+}
+
+/// A test command reports no version, so there the interpreter's real name, such as `python3.11`, tells it.
+fn version(about: &About) -> Option<(u32, u32)> {
+    about.version.or_else(|| {
+        let program = about.interpreter.as_ref()?.canonicalize().ok()?;
+        Some((3, program.file_name()?.to_str()?.strip_prefix("python3.")?.parse().ok()?))
+    })
 }
 
 /// Sorts by time.

@@ -111,6 +111,18 @@ impl Settings {
             let reason = "a project cannot open the sandbox for itself; pass `test-allow` as a flag";
             return Err(refusal(reason.into()));
         }
+        // The runner lets tests read the modules on their search path.
+        let mut searched = settings.test_env.get("PYTHONPATH").into_iter().flat_map(std::env::split_paths);
+        let is_outside = |folder: &PathBuf| {
+            folder.is_absolute()
+                && matches!(project.relative(folder), Err(recoat_project::Error::Outside { .. }))
+        };
+        if let Some(folder) = searched.find(is_outside) {
+            return Err(refusal(format!(
+                "a project cannot open the sandbox for itself, and PYTHONPATH names {}; pass it with --test-env",
+                folder.display()
+            )));
+        }
         for plugin in std::mem::take(&mut settings.plugins) {
             let plugin = project.root().join(plugin);
             project.relative(&plugin).map_err(|error| refusal(format!("in `plugins`, {error}")))?;
@@ -148,8 +160,19 @@ impl Settings {
         let either = |strong: Vec<String>, weak| if strong.is_empty() { weak } else { strong };
         // These are one choice with three spellings.
         if self.runner.is_some() || self.test_cmd.is_some() {
+            // One runner's arguments mean nothing to another.
+            let is_unsaid = weaker.runner.is_none() && weaker.test_cmd.is_none() && self.test_cmd.is_none();
+            if !is_unsaid && (&self.runner, &self.test_cmd) != (&weaker.runner, &weaker.test_cmd) {
+                weaker.test_args.clear();
+            }
             (weaker.runner, weaker.test_cmd, weaker.no_tests) = (None, None, false);
         }
+        // What is asked for by name is not ignored by a weaker word.
+        let is_asked_for = |word: &str| self.select.iter().any(|it| it == word);
+        let is_narrowed = |word: &str| {
+            !is_asked_for("all") && self.select.iter().any(|it| it.split('/').next() == Some(word))
+        };
+        weaker.ignore.retain(|word| !is_asked_for(word) && !is_narrowed(word));
         for (plugin, options) in self.options {
             weaker.options.entry(plugin).or_default().extend(options);
         }

@@ -19,8 +19,9 @@ pub(crate) const MARKERS: &[&str] = &[
 /// The canonical root of the project that holds `path`, a file or a folder.
 ///
 /// That is the nearest folder upward with a marker such as `pyproject.toml` or `.git`. Without one it
-/// is the current folder if that holds `path`, or else the path's own folder, and in either case
-/// outside any Python package. Going upward never reaches the home folder, `/` or the temp folder.
+/// is the outermost folder with a `tests` folder from the current one down to `path`, or else the current
+/// folder if that holds `path`, or else the path's own folder, and always outside any Python package.
+/// Going upward never reaches the home folder, `/` or the temp folder.
 pub fn find_root(path: &Path) -> Result<PathBuf, Error> {
     let path = fs::canonicalize(path).doing("find", path)?;
     let broad: Vec<PathBuf> = [env::home_dir(), Some(env::temp_dir()), Some("/tmp".into()), Some("/".into())]
@@ -39,7 +40,14 @@ fn choose<'a>(path: &'a Path, current: Option<&'a Path>, broad: &[PathBuf]) -> &
     if let Some(root) = upward(start).find(|folder| MARKERS.iter().any(|name| folder.join(name).exists())) {
         return root;
     }
-    let mut root = current.filter(|current| path.starts_with(current)).filter(narrow).unwrap_or(start);
+    let outer = current.filter(|current| path.starts_with(current)).filter(narrow).unwrap_or(start);
+    // The current folder may hold many projects, and a folder with tests of its own is one of them.
+    let has_tests = |folder: &&Path| ["tests", "test"].iter().any(|name| folder.join(name).is_dir());
+    let mut root = upward(start)
+        .take_while(|folder| folder.starts_with(outer))
+        .filter(has_tests)
+        .last()
+        .unwrap_or(outer);
     for folder in upward(root) {
         root = folder;
         if !folder.join("__init__.py").is_file() {
@@ -71,6 +79,14 @@ mod tests {
         let files = ["a/.git/HEAD", "a/b/setup.py", "a/b/c/m.py", "a/d/m.py"];
         assert_eq!(root(&files, "a/b/c/m.py", "a"), "a/b");
         assert_eq!(root(&files, "a/d", ""), "a");
+    }
+
+    #[test]
+    fn a_folder_with_its_own_tests_is_not_mixed_with_its_neighbours() {
+        let files = ["all/a/tests/t.py", "all/a/lib/m.py", "all/a/lib/test/t.py", "all/b/m.py"];
+        assert_eq!(root(&files, "all/a", "all"), "all/a");
+        assert_eq!(root(&files, "all/a/lib/m.py", "all"), "all/a");
+        assert_eq!(root(&files, "all/b", "all"), "all");
     }
 
     #[test]

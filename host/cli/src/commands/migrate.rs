@@ -19,11 +19,7 @@ pub fn run(args: MigrateArgs, progress: &Progress) -> Result<Exit, Error> {
     let example = args.example.as_deref().map(examples::unpack_to_temp).transpose()?;
     let paths: Vec<PathBuf> = example.iter().map(|(_, path)| path.clone()).chain(args.path).collect();
     let workspace = Workspace::open(&paths, args.tests.settings(args.rules), built_in::PLUGINS)?;
-    // A long run should not end on a mistyped folder.
-    for file in args.patch.iter().chain(&args.report) {
-        let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::read_dir(folder).map_err(Error::io("write into", folder))?;
-    }
+    args.patch.iter().chain(&args.report).try_for_each(|file| check_output(file, &workspace))?;
     progress.catch_interrupts();
     let migration = workspace.migrate(progress.observer())?;
     progress.clear();
@@ -65,6 +61,26 @@ pub fn run(args: MigrateArgs, progress: &Progress) -> Result<Exit, Error> {
         () if !report.is_done() => Exit::Unfinished,
         () => Exit::Clean,
     })
+}
+
+/// A long run should not end on a mistyped folder, nor `--patch app.py` cost the user that file.
+fn check_output(file: &Path, workspace: &Workspace) -> Result<(), Error> {
+    const OWN_OPENINGS: [&str; 3] = ["diff --git ", "# Recoat ", "{\n  \"schema\": "];
+    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::read_dir(folder).map_err(Error::io("write into", folder))?;
+    let is_the_projects = || {
+        let is_own = |bytes: Vec<u8>| {
+            bytes.is_empty() || OWN_OPENINGS.iter().any(|opening| bytes.starts_with(opening.as_bytes()))
+        };
+        workspace.project.relative(file).is_ok_and(|path| !workspace.project.read(&path).is_ok_and(is_own))
+    };
+    let reason = match () {
+        () if file.is_dir() => "it is a folder",
+        () if file == Path::new("-") => "stdout carries the summary",
+        () if is_the_projects() => "it belongs to the project, and is no earlier patch or report",
+        () => return Ok(()),
+    };
+    Err(Error::Setting(format!("cannot write to {}: {reason}; name a new file", file.display())))
 }
 
 /// The patch's paths start at the project's root, and git's at its repository's.
@@ -150,8 +166,8 @@ fn summary(migration: &Migration, with_patch: bool) -> Screen {
     if report.stopped {
         screen.line(YELLOW, "The run ended early. This is the best state that it had verified.");
     }
-    if tests.runner.is_none() {
-        screen.line(YELLOW, "No tests were run.");
+    if let Some(reason) = tests.absence() {
+        screen.line(YELLOW, reason);
         return screen;
     }
     screen.put(BOLD, "Tests before: ").line(PLAIN, tests.before);

@@ -182,7 +182,10 @@ impl Report {
 
     fn tests_section(&self, page: &mut Page) {
         let tests = &self.tests;
-        let Some(about) = &tests.runner else { return page.paragraph("No tests were run.") };
+        if let Some(reason) = tests.absence() {
+            return page.paragraph(reason);
+        }
+        let Some(about) = &tests.runner else { return };
         let rows = [("Before", tests.before), ("After", tests.after)].into_iter().map(|(when, counts)| {
             vec![
                 when.into(),
@@ -200,7 +203,7 @@ impl Report {
         }
         let names = |in_force: bool| {
             let names: Vec<&str> =
-                about.protections.iter().filter(|it| it.in_force == in_force).map(|it| &*it.name).collect();
+                about.protections.iter().filter(|it| it.in_force == in_force).map(|it| it.name).collect();
             if names.is_empty() { "none".into() } else { names.join(", ") }
         };
         page.paragraph(format!(

@@ -145,6 +145,19 @@ pub struct RuleSummary {
     pub risk: String,
 }
 
+impl Tests {
+    /// Why there are no counts to show, if there are none.
+    pub fn absence(&self) -> Option<&'static str> {
+        match self.runner {
+            None => Some("No tests were run."),
+            Some(_) if self.before.passed + self.before.failed == 0 => {
+                Some("The first run of the tests did not finish.")
+            }
+            Some(_) => None,
+        }
+    }
+}
+
 impl Counts {
     pub(crate) fn of(outcome: &SuiteOutcome) -> Self {
         let [passed, failed, skipped] =
