@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use recoat_model::{Event, Finding};
-use recoat_plugin::{Call, Facts, Plugin, Reply, Rule, Snapshot, Source};
+use recoat_model::{Event, Finding, Span};
+use recoat_plugin::{Call, Facts, Fault, Plugin, Reply, Rule, Snapshot, Source};
 use recoat_syntax::Language;
 
 use crate::files::{Overlay, Unread};
@@ -23,8 +23,8 @@ pub enum Purpose {
     Guard,
 }
 
-pub struct Checked<'a> {
-    pub source: &'a Source,
+pub struct Checked {
+    pub source: Arc<Source>,
     pub findings: Vec<Finding>,
     /// False if a plugin failed on this file.
     pub is_whole: bool,
@@ -41,8 +41,8 @@ pub struct Analyzer<'a> {
     pub workspace: &'a Workspace,
     pub observer: Observer<'a>,
     pub target: String,
-    /// Runs rules whatever their triggers, to show that the triggers miss nothing.
-    pub ignore_triggers: bool,
+    /// Whether triggers may rule out files and functions. Findings must be the same either way.
+    pub shortcuts: bool,
     /// For each plugin, once a rule has needed it.
     surveys: Vec<Option<Survey>>,
     errors: Mutex<BTreeSet<PluginError>>,
@@ -51,7 +51,7 @@ pub struct Analyzer<'a> {
 impl<'a> Analyzer<'a> {
     pub fn new(workspace: &'a Workspace, target: String, observer: Observer<'a>) -> Self {
         let surveys = workspace.rules.plugins.iter().map(|_| None).collect();
-        Self { workspace, observer, target, ignore_triggers: false, surveys, errors: Mutex::default() }
+        Self { workspace, observer, target, shortcuts: true, surveys, errors: Mutex::default() }
     }
 
     pub fn errors(&self) -> Vec<PluginError> {
@@ -77,7 +77,7 @@ impl<'a> Analyzer<'a> {
                     .any(|(_, it)| it.plugin.reads(language) && wanted(it, purpose).next().is_some())
             };
             match overlay.source(path, &reads) {
-                Ok(source) => this.check_file(overlay, &source, purpose).map(|checked| Ok(digest(checked))),
+                Ok(source) => this.check_file(overlay, source, purpose).map(|checked| Ok(digest(checked))),
                 Err(unread) => Ok(Err(unread)),
             }
         };
@@ -93,35 +93,56 @@ impl<'a> Analyzer<'a> {
     }
 
     /// Fails with the index of a plugin whose survey must run first.
-    fn check_file<'s>(
+    fn check_file(
         &self,
         overlay: &Arc<Overlay>,
-        source: &'s Arc<Source>,
+        mut source: Source,
         purpose: Purpose,
-    ) -> Result<Checked<'s>, usize> {
-        let (document, mut calls) = (&source.document, Vec::new());
+    ) -> Result<Checked, usize> {
+        let (document, mut calls, mut marks) = (&source.document, Vec::new(), Vec::new());
         for (index, loaded) in self.plugins().filter(|(_, it)| it.plugin.reads(document.language())) {
             if wanted(loaded, purpose).next().is_none() {
                 continue;
             }
-            let triggered = loaded.triggered(document.text());
-            let fits = |rule: &Rule| {
-                rule.dialects.is_empty()
-                    || rule.dialects.iter().any(|it| it == document.dialect().name(document.language()))
+            let counts = |(owner, span): &(usize, Span)| {
+                let rule = &loaded.plugin.manifest.rules[*owner];
+                !rule.local || document.may_touch(&rule.kinds, *span)
             };
-            let runs =
-                |(index, rule): &(usize, &Rule)| (triggered[*index] || self.ignore_triggers) && fits(rule);
-            let rules: Vec<&Rule> = wanted(loaded, purpose).filter(runs).map(|(_, rule)| rule).collect();
+            let found: Vec<(usize, Span)> = loaded.triggers(document.text()).filter(counts).collect();
+            let dialect = || document.dialect().name(document.language());
+            let runs = |(index, rule): &(usize, &Rule)| {
+                let is_triggered = rule.triggers.is_empty() || found.iter().any(|(owner, _)| owner == index);
+                (is_triggered || !self.shortcuts)
+                    && (rule.dialects.is_empty() || rule.dialects.iter().any(|it| it == dialect()))
+            };
+            let (indexes, rules): (Vec<usize>, Vec<&Rule>) = wanted(loaded, purpose).filter(runs).unzip();
             if self.surveys[index].is_none() && rules.iter().any(|rule| rule.survey) {
                 return Err(index);
             }
+            marks.extend(found.iter().filter(|(owner, _)| indexes.contains(owner)).map(|(_, span)| *span));
             calls.extend((!rules.is_empty()).then_some((index, rules)));
         }
-        let mut checked = Checked { source, findings: Vec::new(), is_whole: true };
+        // A fix needs the whole tree, to place its imports.
+        let all_local =
+            calls.iter().flat_map(|(_, rules)| rules).all(|rule| rule.local && !rule.triggers.is_empty());
+        if self.shortcuts && purpose == Purpose::Report && all_local && !calls.is_empty() {
+            marks.sort_unstable_by_key(|mark| mark.end);
+            source.document.abridge(&marks);
+        }
+
+        let mut checked = Checked { source: Arc::new(source), findings: Vec::new(), is_whole: true };
         for (index, rules) in calls {
-            match self.call(index, overlay, &rules, purpose, &source.path, |plugin, call| {
-                plugin.check(call, source)
-            }) {
+            let path = checked.source.path.clone();
+            let check = |plugin: &Plugin, call: &Call| match plugin.check(call, &checked.source) {
+                Reply { result: Err(Fault::Abridged), .. } => {
+                    let Source { path, module, document, .. } = &*checked.source;
+                    let (path, module, document) = (path.clone(), module.clone(), document.unabridged());
+                    checked.source = Arc::new(Source { path, module, document, ..*checked.source });
+                    plugin.check(call, &checked.source)
+                }
+                reply => reply,
+            };
+            match self.call(index, overlay, &rules, purpose, &path, check) {
                 Some(findings) => checked.findings.extend(findings),
                 None => checked.is_whole = false,
             }
@@ -162,7 +183,7 @@ impl<'a> Analyzer<'a> {
         let said = parallel::map(paths, |path| {
             let source = overlay.source(path, &|language: Language| loaded.plugin.reads(language)).ok()?;
             self.call(index, overlay, &rules, Purpose::Report, path, |plugin, call| {
-                plugin.survey(call, &source)
+                plugin.survey(call, &Arc::new(source))
             })
         });
         let mut changed = false;
@@ -206,7 +227,7 @@ impl<'a> Analyzer<'a> {
         for text in log {
             self.observer.tell(Event::Log { plugin: plugin.name().into(), path: path.into(), text });
         }
-        let record = |fault: recoat_plugin::Fault| {
+        let record = |fault: Fault| {
             let path = (!fault.is_fatal() && !path.is_empty()).then(|| path.to_owned());
             let error = PluginError { plugin: plugin.name().into(), path, reason: fault.to_string() };
             self.errors.lock().unwrap_or_else(PoisonError::into_inner).insert(error);

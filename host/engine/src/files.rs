@@ -151,7 +151,7 @@ impl Overlay {
         Self { files: Arc::clone(files), edited, replaced, on_target, paths }
     }
 
-    pub fn source(&self, path: &str, wanted: &dyn Fn(Language) -> bool) -> Result<Arc<Source>, Unread> {
+    pub fn source(&self, path: &str, wanted: &dyn Fn(Language) -> bool) -> Result<Source, Unread> {
         let source = match self.replaced.get(path) {
             Some(Some(text)) if wanted(Language::of(path)) => {
                 let original = self.files.decode(path, text.as_bytes().into(), Language::of(path));
@@ -160,7 +160,7 @@ impl Overlay {
             Some(_) => return Err(Unread::OtherLanguage),
             None => self.files.read(path, wanted)?.source(self.edited.get(path).map(|text| &**text)),
         };
-        Ok(Arc::new(Source { on_target: self.on_target, ..source }))
+        Ok(Source { on_target: self.on_target, ..source })
     }
 }
 
@@ -179,7 +179,7 @@ impl Snapshot for Overlay {
     }
 
     fn open(&self, path: &str) -> Result<Arc<Source>, String> {
-        self.source(path, &|_| true).map_err(|unread| match unread {
+        self.source(path, &|_| true).map(Arc::new).map_err(|unread| match unread {
             Unread::Skipped(reason) => format!("cannot read {path}: {reason}"),
             Unread::OtherLanguage => format!("{path} cannot be read as UTF-8 text"),
         })

@@ -20,7 +20,7 @@ use crate::analysis::{Analyzer, Purpose};
 use crate::bench::ProjectBench;
 use crate::catalog::State;
 use crate::draft::Draft;
-use crate::files::Files;
+use crate::files::{Files, Overlay};
 use crate::gate::{Gate, Policy};
 use crate::{Error, Grant, Home, Observer, Rules, Settings, Workspace};
 
@@ -196,15 +196,24 @@ impl<'a> Tester<'a> {
         paths: Option<Vec<String>>,
         header: &str,
     ) -> Result<Trial, Error> {
-        let (mut draft, mut untriggered) =
-            (self.draft(root, paths.clone(), header)?, self.draft(root, paths, header)?);
-        untriggered.analyzer.ignore_triggers = true;
-        for draft in [&mut draft, &mut untriggered] {
-            draft.refresh(&State::new(), Purpose::Guess);
-        }
+        let mut draft = self.draft(root, paths, header)?;
+        let overlay = Arc::new(Overlay::new(&draft.weave.files));
+        let [quick, thorough] = [true, false].map(|shortcuts| {
+            let mut analyzer = Analyzer::new(&self.workspace, draft.analyzer.target.clone(), self.observer);
+            analyzer.shortcuts = shortcuts;
+            let purpose = if rule.on_failure { Purpose::Guess } else { Purpose::Report };
+            let checked =
+                analyzer.check(&overlay, overlay.files.paths(), purpose, |checked| checked.findings);
+            checked.into_iter().flatten().flatten().collect::<Vec<_>>()
+        });
+        draft.refresh(&State::new(), Purpose::Guess);
         let mut trial = list(&mut draft)?;
-        if untriggered.found().count() > trial.findings {
-            trial.faults.push("it has findings in a file that holds none of its triggers".into());
+        if let Some(missed) = thorough.iter().find(|finding| !quick.contains(finding)) {
+            let Finding { path, span, message, .. } = missed;
+            trial.faults.push(format!(
+                "its triggers, or `local`, lose or change the finding at byte {} of {path}: {message}",
+                span.start
+            ));
         }
         trial.faults.extend(draft.skipped.iter().map(|it| format!("{} was skipped: {}", it.path, it.reason)));
 

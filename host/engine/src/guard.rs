@@ -112,7 +112,7 @@ fn profiles(analyzer: &mut Analyzer, overlay: &Arc<Overlay>, paths: &[String]) -
     let checked = analyzer.check(overlay, paths, Purpose::Guard, |checked| {
         let dangers =
             checked.is_whole.then(|| tally(checked.findings.into_iter().map(|finding| finding.rule)));
-        Profile { dangers, ..Profile::of(checked.source) }
+        Profile { dangers, ..Profile::of(&checked.source) }
     });
     // What no guard rule reads still has the rest of a profile. A missing file has an empty one.
     let rest: Vec<&String> =

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant, SystemTime};
 
 use recoat_model::{Event, FileResult, Grade, Status, SuiteOutcome, TestId};
-use recoat_runner::About;
+use recoat_runner::find_interpreter;
 use recoat_store::{Ported, Store};
 use recoat_syntax::Dialect;
 
@@ -49,7 +49,8 @@ impl Workspace {
             });
         }
 
-        let target = self.target(suite.as_ref().and_then(|suite| version(&suite.runner.about())));
+        let version = suite.as_ref().and_then(|suite| suite.runner.about().version);
+        let target = self.target(version.or_else(|| self.version_by_name()));
         let mut draft = Draft::new(Analyzer::new(self, target, observer), files, walk.files);
         draft.skipped = walk.skipped;
         observer.tell(Event::Step("Checking the project".into()));
@@ -84,6 +85,15 @@ impl Workspace {
         let ported = ported.collect();
         let report = report::assemble(self, &mut bench, &decision, &results, run_id());
         Ok(Migration { report, patch: self.project.patch(&results), results, ported })
+    }
+
+    /// Where no interpreter has reported its version, its real name, such as `python3.11`, tells it.
+    fn version_by_name(&self) -> Option<(u32, u32)> {
+        let program = find_interpreter(self.settings.python.as_deref(), self.project.root())
+            .ok()?
+            .canonicalize()
+            .ok()?;
+        Some((3, program.file_name()?.to_str()?.strip_prefix("python3.")?.parse().ok()?))
     }
 
     fn policy(&self) -> Policy {
@@ -165,14 +175,6 @@ impl Migration {
         }
         Ok(())
     }
-}
-
-/// A test command reports no version, so there the interpreter's real name, such as `python3.11`, tells it.
-fn version(about: &About) -> Option<(u32, u32)> {
-    about.version.or_else(|| {
-        let program = about.interpreter.as_ref()?.canonicalize().ok()?;
-        Some((3, program.file_name()?.to_str()?.strip_prefix("python3.")?.parse().ok()?))
-    })
 }
 
 /// Sorts by time.

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use recoat_model::Span;
 use recoat_plugin::{Origin, Plugin, Rule, nearest};
 
 use crate::{Error, Grant, Settings};
@@ -17,9 +19,8 @@ pub(crate) struct Loaded {
     pub plugin: Plugin,
     /// For each rule of the manifest.
     pub selected: Vec<bool>,
-    triggers: AhoCorasick,
-    /// For each trigger, the index of its rule.
-    owners: Vec<usize>,
+    /// The index of each trigger's rule, and what finds the triggers.
+    triggers: OnceLock<(Vec<usize>, AhoCorasick)>,
 }
 
 impl Rules {
@@ -38,7 +39,12 @@ impl Rules {
             configure(plugin, settings)
                 .map_err(|cause| Error::Plugin { name: plugin.name().into(), cause })?;
         }
-        let mut rules = Self { plugins: plugins.into_iter().map(Loaded::new).collect::<Result<_, _>>()? };
+        let loaded = |plugin: Plugin| Loaded {
+            selected: vec![false; plugin.manifest.rules.len()],
+            plugin,
+            triggers: OnceLock::new(),
+        };
+        let mut rules = Self { plugins: plugins.into_iter().map(loaded).collect() };
         rules.select(settings)?;
         Ok(rules)
     }
@@ -54,7 +60,8 @@ impl Rules {
                 nearest(word, known())
             )));
         }
-        for Loaded { plugin, selected, .. } in &mut self.plugins {
+        for Loaded { plugin, selected, triggers } in &mut self.plugins {
+            triggers.take();
             for (rule, selected) in plugin.manifest.rules.iter().zip(selected) {
                 let id = format!("{}/{}", plugin.name(), rule.id);
                 let has = |list: &[String], word: &str| list.iter().any(|entry| entry == word);
@@ -114,24 +121,18 @@ impl Rules {
 }
 
 impl Loaded {
-    fn new(plugin: Plugin) -> Result<Self, Error> {
-        let rules = plugin.manifest.rules.iter().enumerate();
-        let (owners, triggers): (Vec<usize>, Vec<&String>) =
-            rules.flat_map(|(index, rule)| rule.triggers.iter().map(move |trigger| (index, trigger))).unzip();
-        let triggers = AhoCorasick::new(triggers).map_err(|error| {
-            Error::Setting(format!("the triggers of `{}` are unusable: {error}", plugin.name()))
-        })?;
-        Ok(Self { selected: vec![false; plugin.manifest.rules.len()], plugin, triggers, owners })
-    }
-
-    /// For each rule, whether the text holds one of its triggers, or it has none.
-    pub fn triggered(&self, text: &str) -> Vec<bool> {
-        let mut triggered: Vec<bool> =
-            self.plugin.manifest.rules.iter().map(|rule| rule.triggers.is_empty()).collect();
-        for found in self.triggers.find_overlapping_iter(text) {
-            triggered[self.owners[found.pattern()]] = true;
-        }
-        triggered
+    /// Each place in the text that holds a trigger, in order of their ends, with its rule's index.
+    pub fn triggers<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, Span)> + 'a {
+        let (owners, automaton) = self.triggers.get_or_init(|| {
+            let rules = self.plugin.manifest.rules.iter().enumerate();
+            let usable = rules.filter(|(index, rule)| self.selected[*index] || rule.is_guard());
+            let (owners, triggers): (Vec<usize>, Vec<&String>) =
+                usable.flat_map(|(index, rule)| rule.triggers.iter().map(move |it| (index, it))).unzip();
+            let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(triggers);
+            (owners, automaton.expect("a manifest's triggers are limited in size"))
+        });
+        let found = automaton.find_overlapping_iter(text);
+        found.map(|it| (owners[it.pattern()], Span::new(it.start() as u32, it.end() as u32)))
     }
 }
 

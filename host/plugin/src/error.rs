@@ -41,6 +41,9 @@ pub enum Fault {
     Reported(String),
     #[error("it returned an invalid result: {0}")]
     Invalid(String),
+    /// Not the plugin's fault: the call is to be made again.
+    #[error("it needs the whole tree")]
+    Abridged,
     #[error("it ran out of time {0} times, and was not called again")]
     GivenUp(u32),
 }

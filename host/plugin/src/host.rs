@@ -125,6 +125,10 @@ impl host::HostFile for State {
         })
     }
 
+    fn require_whole(&mut self, file: Resource<OpenFile>) -> Result<()> {
+        if self.source(&file)?.document.is_abridged() { Err(Fault::Abridged.into()) } else { Ok(()) }
+    }
+
     fn syntax_errors(&mut self, file: Resource<OpenFile>) -> Result<Vec<types::SyntaxError>> {
         let span = |Span { start, end }| types::Span { start, end };
         let errors = self.source(&file)?.document.syntax_errors().into_iter();

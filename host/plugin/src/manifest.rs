@@ -11,6 +11,7 @@ use crate::{Capabilities, Error, nearest};
 
 const SECTION: &str = "recoat-manifest";
 const SCHEMA: u32 = 1;
+const TRIGGER_BYTES: usize = 64 << 10;
 const WIT_VERSION: &str = "1.0.0";
 
 /// Keys that this version does not know are ignored.
@@ -36,16 +37,18 @@ pub struct PluginOption {
     pub description: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Rule {
     pub id: String,
     pub docs: String,
     pub risk: String,
     pub severity: Severity,
+    #[serde(default = "yes")]
     pub default: bool,
     pub kinds: Vec<String>,
     pub triggers: Vec<String>,
+    pub local: bool,
     pub dialects: Vec<String>,
     pub tags: Vec<String>,
     pub once: bool,
@@ -54,26 +57,8 @@ pub struct Rule {
     pub finish: bool,
 }
 
-impl Default for Rule {
-    fn default() -> Self {
-        let (id, docs, risk, severity, kinds, triggers, dialects, tags) = Default::default();
-        let (default, once, on_failure, survey, finish) = (true, false, false, false, false);
-        Self {
-            id,
-            docs,
-            risk,
-            severity,
-            default,
-            kinds,
-            triggers,
-            dialects,
-            tags,
-            once,
-            on_failure,
-            survey,
-            finish,
-        }
-    }
+fn yes() -> bool {
+    true
 }
 
 impl Rule {
@@ -113,6 +98,9 @@ impl Manifest {
         let languages = self.languages.iter().map(language).collect::<Result<Vec<_>, _>>()?;
         let kinds = languages.iter().flat_map(|language| &language.vocabulary().kinds).map(|kind| kind.0);
         let dialects = languages.iter().flat_map(|language| language.dialects());
+        if self.rules.iter().flat_map(|rule| &rule.triggers).map(String::len).sum::<usize>() > TRIGGER_BYTES {
+            return Err(format!("its triggers come to more than {TRIGGER_BYTES} bytes"));
+        }
         let mut ids = HashSet::new();
         for rule in &self.rules {
             check_name(&rule.id)?;

@@ -13,6 +13,7 @@ mod settings;
 
 pub use advice::advice;
 pub use error::Error;
+pub use python::find_interpreter;
 pub use runner::{About, Runner};
 pub use sandbox::Protection;
 pub use settings::{Allow, Kind, Request, Settings};

@@ -36,6 +36,8 @@ pub struct Document {
     text: String,
     language: Language,
     assumed: Option<Dialect>,
+    /// The function bodies that the tree goes without.
+    omitted: Vec<Span>,
     scan: OnceLock<python::Scan>,
     tree: OnceLock<Tree>,
     names: OnceLock<Names>,
@@ -45,8 +47,8 @@ pub struct Document {
 impl Document {
     /// `assumed` overrides the dialect that the text's own syntax shows.
     pub fn new(text: String, language: Language, assumed: Option<Dialect>) -> Self {
-        let (scan, tree, names, lines) = Default::default();
-        Self { text, language, assumed, scan, tree, names, lines }
+        let (omitted, scan, tree, names, lines) = Default::default();
+        Self { text, language, assumed, omitted, scan, tree, names, lines }
     }
 
     /// Reads the text as Python 2, unless it has syntax that only Python 3 accepts.
@@ -54,6 +56,40 @@ impl Document {
     pub fn presumed_python2(self) -> Self {
         let assumed = Some(self.plain_dialect().unwrap_or(Dialect::Python2));
         Self { assumed, scan: self.scan, ..Self::new(self.text, self.language, None) }
+    }
+
+    /// Whether a node of one of these kinds may touch a span, as far as that is known without a parse.
+    pub fn may_touch(&self, kinds: &[String], span: Span) -> bool {
+        let in_signatures = !kinds.is_empty() && kinds.iter().all(|kind| kind.ends_with("default_parameter"));
+        let Some(scan) = in_signatures.then(|| self.scan()).flatten().filter(|scan| scan.errors.is_empty())
+        else {
+            return true;
+        };
+        let next = scan.signatures.partition_point(|line| line.end <= span.start);
+        scan.signatures.get(next).is_some_and(|line| line.overlaps(span))
+    }
+
+    /// Leaves out of the tree the bodies of the functions that touch none of `marks`, which are in
+    /// order of their ends. Names outside those bodies resolve as before, but lack their uses there.
+    pub fn abridge(&mut self, marks: &[Span]) {
+        let Some(scan) = self.scan().filter(|scan| scan.errors.is_empty() && self.tree.get().is_none())
+        else {
+            return;
+        };
+        let is_marked = |start: u32, end: u32| {
+            marks.get(marks.partition_point(|mark| mark.end <= start)).is_some_and(|mark| mark.start <= end)
+        };
+        let idle = scan.functions.iter().filter(|it| !it.has_global && !is_marked(it.start, it.body.end));
+        self.omitted = idle.map(|function| function.body).filter(|body| !body.is_empty()).collect();
+    }
+
+    #[must_use]
+    pub fn unabridged(&self) -> Self {
+        Self::new(self.text.clone(), self.language, self.assumed)
+    }
+
+    pub fn is_abridged(&self) -> bool {
+        !self.omitted.is_empty()
     }
 
     pub fn text(&self) -> &str {
@@ -86,7 +122,7 @@ impl Document {
 
     pub fn tree(&self) -> &Tree {
         self.tree.get_or_init(|| match self.scan() {
-            Some(scan) => python::parse(&self.text, scan, self.dialect()),
+            Some(scan) => python::parse(&self.text, scan, self.dialect(), &self.omitted),
             None => Tree::leaf(Vocabulary::plain(), self.text.len() as u32),
         })
     }

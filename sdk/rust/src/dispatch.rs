@@ -8,7 +8,13 @@ impl Plugin {
     fn begin(&self, context: types::Context) -> Vec<&'static Rule> {
         // A panic ends in a trap, which carries no message of its own.
         std::panic::set_hook(Box::new(|panic| host::log(types::LogLevel::Warning, &panic.to_string())));
-        let selected = self.rules.iter().filter(|rule| context.rules.iter().any(|id| id == rule.id)).collect();
+        let selected = self
+            .rules
+            .iter()
+            .copied()
+            .flatten()
+            .filter(|rule| context.rules.iter().any(|id| id == rule.id))
+            .collect();
         project::set_context(context);
         selected
     }

@@ -79,13 +79,19 @@ impl File {
         Node::new(self, 0)
     }
 
+    /// For a `local` rule that must see the whole tree after all. The call may start again.
+    pub fn require_whole(&self) {
+        self.handle.require_whole();
+    }
+
     /// Where the file has syntax that no dialect accepts, and what is wrong there.
     pub fn syntax_errors(&self) -> Vec<(Span, String)> {
         self.handle.syntax_errors().into_iter().map(|error| (error.span, error.message)).collect()
     }
 
     pub(crate) fn binding(&'static self, number: u32) -> Option<&'static Binding> {
-        let fetch = || self.handle.binding(number).map(|binding| &*Box::leak(Box::new(Binding::new(self, binding))));
+        let fetch =
+            || self.handle.binding(number).map(|binding| &*Box::leak(Box::new(Binding::new(self, binding))));
         *self.bindings.borrow_mut().entry(number).or_insert_with(fetch)
     }
 }

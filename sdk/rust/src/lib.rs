@@ -61,8 +61,8 @@ pub use wit::types::{BindingKind, Grade, Severity, Span};
 /// What a rule's module usually needs.
 pub mod prelude {
     pub use crate::{
-        Binding, BindingKind, Code, Definition, File, Finding, Fix, Grade, Node, Place, Severity, Span, builtin,
-        code, import, project, rule,
+        Binding, BindingKind, Code, Definition, File, Finding, Fix, Grade, Node, Place, Severity, Span,
+        builtin, code, import, project, rule,
     };
 }
 
@@ -82,16 +82,19 @@ macro_rules! rule {
 }
 
 /// Exports the plugin and embeds its manifest. `rules` lists modules that use [`rule!`], and the
-/// other fields are those of [`Plugin`].
+/// other fields are those of [`Plugin`]. A large plugin may give `groups`, each a slice of rules, instead.
 #[macro_export]
 macro_rules! plugin {
     (name: $name:expr, rules: [$($($rule:ident)::+),+ $(,)?] $(, $field:ident: $value:expr)* $(,)?) => {
+        $crate::plugin! { name: $name, groups: [&[$($($rule)::+::RULE),+]] $(, $field: $value)* }
+    };
+    (name: $name:expr, groups: [$($group:expr),+ $(,)?] $(, $field:ident: $value:expr)* $(,)?) => {
         #[allow(clippy::needless_update, reason = "a plugin may give every field")]
         pub const PLUGIN: $crate::Plugin = $crate::Plugin {
             name: $name,
             version: env!("CARGO_PKG_VERSION"),
             description: env!("CARGO_PKG_DESCRIPTION"),
-            rules: &[$($($rule)::+::RULE),+],
+            rules: &[$($group),+],
             $($field: $value,)*
             ..$crate::Plugin::DEFAULT
         };

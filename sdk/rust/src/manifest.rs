@@ -17,6 +17,9 @@ pub struct Rule {
     pub kinds: &'static [&'static str],
     /// It runs only on files that hold one of these strings. With none, it runs on all.
     pub triggers: &'static [&'static str],
+    /// A node with a finding touches one of its triggers, and it needs no function that holds none.
+    /// The tree may then have `pass` for their bodies. See [`File::require_whole`].
+    pub local: bool,
     /// It runs only on files of these dialects. With none, it runs on all.
     pub dialects: &'static [&'static str],
     /// A rule tagged `guard` also vetoes any change that adds one of its findings.
@@ -49,7 +52,8 @@ pub struct Plugin {
     pub version: &'static str,
     pub description: &'static str,
     pub languages: &'static [&'static str],
-    pub rules: &'static [Rule],
+    /// In groups, which only serve to organise the source.
+    pub rules: &'static [&'static [Rule]],
     pub options: &'static [PluginOption],
     /// Globs of other files that it asks to read.
     pub read: &'static [&'static str],
@@ -67,6 +71,7 @@ impl Rule {
         default: true,
         kinds: &[],
         triggers: &[],
+        local: false,
         dialects: &[],
         tags: &[],
         once: false,
@@ -106,10 +111,14 @@ impl Plugin {
             index += 1;
         }
         json.raw("}").key("rules").raw("[");
-        index = 0;
-        while index < self.rules.len() {
-            json.comma(index).rule(&self.rules[index]);
-            index += 1;
+        let (mut groups, mut written) = (self.rules, 0);
+        while let [group, rest @ ..] = groups {
+            index = 0;
+            while index < group.len() {
+                json.comma(written + index).rule(&group[index]);
+                index += 1;
+            }
+            (groups, written) = (rest, written + index);
         }
         json.raw("]}");
         (json.bytes, json.len)
@@ -166,7 +175,9 @@ impl<const N: usize> Json<N> {
                 b' ' if is_doc && (index == 0 || bytes[index - 1] == b'\n') => self.raw(""),
                 byte @ (b'"' | b'\\') => self.byte(b'\\').byte(byte),
                 b'\n' => self.raw("\\n"),
-                byte @ ..0x20 => self.raw("\\u00").byte(HEX[byte as usize >> 4]).byte(HEX[byte as usize & 15]),
+                byte @ ..0x20 => {
+                    self.raw("\\u00").byte(HEX[byte as usize >> 4]).byte(HEX[byte as usize & 15])
+                }
                 byte => self.byte(byte),
             };
             index += 1;
@@ -195,6 +206,6 @@ impl<const N: usize> Json<N> {
         self.key("triggers").strings(rule.triggers).key("dialects").strings(rule.dialects);
         self.key("tags").strings(rule.tags).flag("default", rule.default).flag("once", rule.once);
         self.flag("on-failure", rule.on_failure).flag("survey", rule.survey);
-        self.flag("finish", rule.finish.is_some()).raw("}");
+        self.flag("local", rule.local).flag("finish", rule.finish.is_some()).raw("}");
     }
 }

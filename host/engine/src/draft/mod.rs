@@ -90,7 +90,7 @@ impl<'a> Draft<'a> {
             let document = &checked.source.document;
             let dialect =
                 (is_first && document.language() == Language::Python).then(|| document.plain_dialect());
-            (prepare(checked.findings, Some(checked.source), &overlay), dialect)
+            (prepare(checked.findings, Some(&checked.source), &overlay), dialect)
         });
         for (path, result) in due.into_iter().zip(checked) {
             match result {

@@ -13,10 +13,12 @@ use crate::Rules;
 use crate::catalog::{Candidate, ChangeId, Place, Site, SiteId, State};
 use crate::weave::{Anchor, Part, View, Weave};
 
+/// A rule, a path and the finding's ends, then the change that has already been made there.
+type SiteKey = (String, String, [Option<Anchor>; 2], Option<ChangeId>);
+
 #[derive(Default)]
 pub struct Register {
-    /// By rule, path and the finding's ends, then the change that has already been made there.
-    sites: HashMap<(String, String, [Option<Anchor>; 2], Option<ChangeId>), SiteId>,
+    sites: HashMap<SiteKey, SiteId>,
     /// The sites of `once` rules, by rule, path and first character.
     starts: HashMap<(String, String, Option<Anchor>), Vec<SiteId>>,
     /// By a hash of their sites and edits.

@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::sync::LazyLock;
 
+use recoat_model::Span;
+
 use super::scan::{Mask, Role, Scan};
 use crate::tree::Draft;
 use crate::{Dialect, Tree, Vocabulary};
@@ -15,7 +17,8 @@ pub(crate) fn vocabulary() -> &'static Vocabulary {
     &VOCABULARY
 }
 
-pub(crate) fn parse(text: &str, scan: &Scan, dialect: Dialect) -> Tree {
+/// Each span in `omitted`, which are in order, is parsed as one `pass` statement.
+pub(crate) fn parse(text: &str, scan: &Scan, dialect: Dialect, omitted: &[Span]) -> Tree {
     thread_local! {
         static PARSER: RefCell<tree_sitter::Parser> = RefCell::new({
             let mut parser = tree_sitter::Parser::new();
@@ -29,17 +32,38 @@ pub(crate) fn parse(text: &str, scan: &Scan, dialect: Dialect) -> Tree {
     for mask in &masks {
         masked[mask.at as usize..][..mask.text.len()].copy_from_slice(mask.text.as_bytes());
     }
+    let (masked, shifts) = abridge(masked, omitted);
     let Some(parsed) = PARSER.with_borrow_mut(|parser| parser.parse(&masked, None)) else {
         return Tree::leaf(vocabulary(), text.len() as u32);
     };
     masks.retain(|mask| mask.role != Role::Plain);
-    if masks.is_empty() {
-        return Tree::flatten(&parsed, vocabulary(), |_, _| {});
-    }
+    let restore = |offset: u32| {
+        let passed = shifts[..shifts.partition_point(|(short, _)| *short <= offset)].last();
+        passed.map_or(offset, |(short, whole)| offset - short + whole)
+    };
     Tree::flatten(&parsed, vocabulary(), |node, parent| {
-        relabel(node, &masks);
-        adopt(node, vocabulary().kinds[usize::from(parent)].0, &masks);
+        node.span = Span::new(restore(node.span.start), restore(node.span.end));
+        if !masks.is_empty() {
+            relabel(node, &masks);
+            adopt(node, vocabulary().kinds[usize::from(parent)].0, &masks);
+        }
     })
+}
+
+/// The shorter text, and where each omission ends in it and in the whole.
+fn abridge(text: Vec<u8>, omitted: &[Span]) -> (Vec<u8>, Vec<(u32, u32)>) {
+    if omitted.is_empty() {
+        return (text, Vec::new());
+    }
+    let (mut short, mut shifts, mut done) = (Vec::new(), Vec::new(), 0);
+    for span in omitted {
+        short.extend_from_slice(&text[done..span.start as usize]);
+        short.extend_from_slice(b"pass");
+        shifts.push((short.len() as u32, span.end));
+        done = span.end as usize;
+    }
+    short.extend_from_slice(&text[done..]);
+    (short, shifts)
 }
 
 fn relabel(node: &mut Draft, masks: &[&Mask]) {

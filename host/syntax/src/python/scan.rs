@@ -28,14 +28,30 @@ pub(super) struct Mask {
     pub python2_only: bool,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Function {
+    pub start: u32,
+    pub body: Span,
+    /// Whether it can change a name outside itself.
+    pub has_global: bool,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Scan {
     pub(super) masks: Vec<Mask>,
     pub comments: Vec<Span>,
     /// Faults of layout, which the grammar lets pass.
     pub errors: Vec<SyntaxError>,
+    /// The functions that are inside no other, and whose body starts on a line of its own.
+    pub functions: Vec<Function>,
+    /// The logical lines that have a `def` or a `lambda`.
+    pub signatures: Vec<Span>,
+    /// The indentation of the last function, until it ends.
+    open_function: Option<u32>,
     python2: bool,
     python3: bool,
+    /// `print >>stream` is valid in Python 3 too, though only a test of the error would write it.
+    redirects_print: bool,
     print_function: bool,
     /// The open indentation levels, with a tab counted to the next multiple of eight and as one.
     levels: Vec<(u32, u32)>,
@@ -55,6 +71,7 @@ impl Scan {
             // After an unclosed bracket or string, the layout that follows means nothing.
             if lexer.faults.is_empty() {
                 scan.layout(text, &line);
+                scan.follow_functions(&line.tokens);
             }
             scan.statements(&line.tokens);
         }
@@ -70,7 +87,8 @@ impl Scan {
     }
 
     pub fn dialect(&self) -> Option<Dialect> {
-        if self.python2 { Some(Dialect::Python2) } else { self.python3.then_some(Dialect::Python3) }
+        let python2 = self.python2 || (self.redirects_print && !self.python3);
+        if python2 { Some(Dialect::Python2) } else { self.python3.then_some(Dialect::Python3) }
     }
 
     fn error(&mut self, span: Span, message: &str) {
@@ -127,6 +145,26 @@ impl Scan {
             if widths(&next[..blank]).0 < wide {
                 self.mask(gap.start, &" ".repeat(gap.len() as usize), Role::Plain, false);
             }
+        }
+    }
+
+    fn follow_functions(&mut self, tokens: &[Token]) {
+        let (indent, last) = (self.levels.last().map_or(0, |level| level.0), tokens[tokens.len() - 1].span());
+        if tokens.iter().any(|token| matches!(token.text, "def" | "lambda")) {
+            self.signatures.push(tokens[0].span().cover(last));
+        }
+        self.open_function.take_if(|outer| indent <= *outer);
+        if let Some(function) = self.functions.last_mut().filter(|_| self.open_function.is_some()) {
+            let start = if function.body.is_empty() { tokens[0].start } else { function.body.start };
+            function.body = Span::new(start, last.end);
+            function.has_global |= tokens.iter().any(|token| token.text == "global");
+        } else if self.open_header.is_some() && tokens.iter().take(2).any(|token| token.text == "def") {
+            self.functions.push(Function {
+                start: tokens[0].start,
+                body: Span::empty(last.end),
+                has_global: false,
+            });
+            self.open_function = Some(indent);
         }
     }
 
@@ -213,7 +251,7 @@ impl Scan {
 
     fn print(&mut self, keyword: &Token, rest: &[Token]) {
         if rest.first().is_some_and(|next| next.text == ">>") {
-            self.python2 = true;
+            self.redirects_print = true;
         } else if is_call(rest) {
             let has_lambda = rest.iter().any(|token| token.text == "lambda");
             self.python3 |= !has_lambda && rest.iter().any(|token| token.text == "=" && token.depth == 1);

@@ -1,7 +1,7 @@
 //! Writes the f-string field that stands for one placeholder and its operand.
 
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Call, Precedence, Str, Type, target};
+use recoat_sdk::python::{Call, Precedence, Str, Type};
 
 use super::operands::Operand;
 use super::template::Placeholder;
@@ -133,9 +133,9 @@ fn source(operand: Operand, quote: &str) -> Option<String> {
             requoted(Some(node.unwrapped()).filter(|it| reads_well(*it))?, quote, other)
         }
     };
+    // Python 3.12 allows these, but a project may support older versions than its target.
     let needs_new_parser = text.contains(quote) || text.contains(['\\', '#']);
-    (!text.contains('\n') && !text.starts_with('{') && (!needs_new_parser || target() >= (3, 12)))
-        .then_some(text)
+    (!text.contains('\n') && !text.starts_with('{') && !needs_new_parser).then_some(text)
 }
 
 /// Whether an expression belongs in a field. A colon would end it, and a format inside a format is a puzzle.

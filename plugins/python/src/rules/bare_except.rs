@@ -42,6 +42,7 @@ rule! {
     risk: "`except Exception` lets `SystemExit`, `KeyboardInterrupt`, `GeneratorExit` and asyncio's \
            `CancelledError` pass, and the handler no longer runs for them.",
     kinds: &["except_clause"],
+    local: true,
     triggers: &["except:", "except :", "except  ", "except\t", "except\\", "except \\"],
 }
 
@@ -106,7 +107,8 @@ fn exits(code: Node, depth: u32) -> bool {
             _ => {
                 let function =
                     callee.of_kind("identifier").filter(|_| depth > 0).and_then(|it| it.binding()?.value());
-                function.is_some_and(|it| it.is("function_definition") && exits(it, depth - 1))
+                let function = function.filter(|it| it.is("function_definition"));
+                function.inspect(|it| it.file().require_whole()).is_some_and(|it| exits(it, depth - 1))
             }
         }),
         _ => false,

@@ -33,6 +33,7 @@ rule! {
     risk: "Calls no longer share the default, which breaks a cache kept there. A caller that passes `None` \
            now gets the default, and code that reads the signature sees `None`.",
     kinds: &["default_parameter", "typed_default_parameter"],
+    local: true,
     triggers: &[
         "=[", "= [", "={", "= {", "=list(", "= list(", "=dict(", "= dict(", "=set(", "= set(", "=bytearray(",
         "= bytearray(", "Counter(", "OrderedDict(", "defaultdict(", "deque(",
@@ -55,6 +56,8 @@ const READ_ONLY: [&str; 6] = ["AbstractSet", "Collection", "Container", "Iterabl
 
 fn check(parameter: Node) -> Option<Finding> {
     let default = parameter.field("value").filter(|value| is_container(value.unwrapped()))?;
+    // What the function's callers pass decides whether there is a fix.
+    parameter.file().require_whole();
     let variable = parameter.field("name")?.binding()?;
     let mutated = is_mutated(variable);
     let annotated = parameter.field("type").and_then(|it| it.text().split('[').next()?.rsplit('.').next());

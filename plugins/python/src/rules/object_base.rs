@@ -25,6 +25,7 @@ rule! {
            `object` also leaves `__bases__`.",
     severity: Severity::Info,
     kinds: &["class_definition"],
+    local: true,
     triggers: &["(object", ",object", ", object", "( object", "  object", "\tobject", "builtins.object"],
 }
 
@@ -61,6 +62,9 @@ fn grade(class: Node) -> Option<Grade> {
         .filter_map(|keyword| keyword.field("value"))
         .filter(|it| !it.is_builtin("type") && !it.means("abc.ABCMeta"))
         .collect();
+    if !custom.is_empty() {
+        file.require_whole();
+    }
     if custom.iter().filter_map(|name| local_class(*name)).any(reads_bases) {
         return None;
     }

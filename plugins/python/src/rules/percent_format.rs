@@ -37,6 +37,7 @@ rule! {
            the float that `%d` cut short. A lone operand that is a tuple is no longer unpacked.",
     severity: Severity::Info,
     kinds: &["binary_operator"],
+    local: true,
     triggers: &["\" %", "' %", "\"%", "'%", ") %", ")%", "  %", "\t%", "\n%", "\n %"],
 }
 

@@ -28,6 +28,7 @@ rule! {
     risk: "`ast.literal_eval` raises ValueError for names, arithmetic and calls, which `eval` accepted.",
     severity: Severity::Error,
     kinds: &["identifier"],
+    local: true,
     triggers: &["eval(", "eval ", "eval,", "eval)", "eval]", "eval}", "eval\n", "input(", "input ("],
     tags: &["guard"],
 }
@@ -35,6 +36,10 @@ rule! {
 const EVAL: [&str; 2] = ["builtins.eval", "__builtin__.eval"];
 
 fn check(node: Node) -> Vec<Finding> {
+    // Once imported, it may go by a name that is no trigger.
+    if node.text() == "eval" && node.enclosing("aliased_import").is_some() {
+        node.file().require_whole();
+    }
     let uses = node.references(&EVAL).into_iter().map(|(name, _)| {
         let call = Call::of_callee(name.wrapped());
         Finding::new(call.map_or(name, |call| call.node), "`eval` runs any code that its string holds")

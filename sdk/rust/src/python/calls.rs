@@ -20,7 +20,11 @@ pub struct Method {
 
 impl Call {
     pub fn cast(node: Node) -> Option<Self> {
-        Some(Self { node: node.of_kind("call")?, callee: node.field("function")?, list: node.field("arguments")? })
+        Some(Self {
+            node: node.of_kind("call")?,
+            callee: node.field("function")?,
+            list: node.field("arguments")?,
+        })
     }
 
     /// The call whose callee this node is.
@@ -41,7 +45,8 @@ impl Call {
 
     pub fn positional(self) -> Vec<Node> {
         let mut arguments = self.arguments();
-        arguments.retain(|node| !matches!(node.kind(), "keyword_argument" | "list_splat" | "dictionary_splat"));
+        arguments
+            .retain(|node| !matches!(node.kind(), "keyword_argument" | "list_splat" | "dictionary_splat"));
         arguments
     }
 

@@ -27,7 +27,9 @@ pub fn is_guarded(node: Node) -> bool {
             "boolean_operator" if inner.field_name() == "right" => {
                 outer.field("left").is_some_and(|left| excludes(left, outer.child("or").is_some(), node))
             }
-            "block" => outer.parts().take_while(|it| *it != inner).any(|earlier| leaves_on_target(earlier, node)),
+            "block" => {
+                outer.parts().take_while(|it| *it != inner).any(|earlier| leaves_on_target(earlier, node))
+            }
             _ => false,
         };
         if guarded {
@@ -41,13 +43,15 @@ pub fn is_guarded(node: Node) -> bool {
 /// Whether `statement` is like `if PY3: return ...`.
 fn leaves_on_target(statement: Node, name: Node) -> bool {
     let last = statement.of_kind("if_statement").and_then(|it| it.field("consequence")?.parts().last());
-    last.is_some_and(|last| matches!(last.kind(), "return_statement" | "raise_statement" | "continue_statement"))
-        && statement.field("condition").is_some_and(|condition| excludes(condition, true, name))
+    last.is_some_and(|last| {
+        matches!(last.kind(), "return_statement" | "raise_statement" | "continue_statement")
+    }) && statement.field("condition").is_some_and(|condition| excludes(condition, true, name))
 }
 
 /// Whether `name`, in one `part` of a `try`, is an attempt that may fail or the fallback for one.
 fn is_fallback(statement: Node, part: Node, name: Node) -> bool {
-    let catches = |clause: Node, error: &str| clause.field("value").is_some_and(|it| it.text().contains(error));
+    let catches =
+        |clause: Node, error: &str| clause.field("value").is_some_and(|it| it.text().contains(error));
     // Around names that are only being tried out, any of these handlers is a fallback.
     let is_probe = statement.field("body").is_some_and(only_binds);
     let answers_probe = |clause: Node| {
@@ -112,7 +116,8 @@ fn on_target(condition: Node, depth: u32) -> Option<bool> {
         }
         "call" => {
             let method = Call::cast(node)?.method().filter(|it| it.name.text() == "startswith")?;
-            let [prefix] = method.call.exactly().filter(|_| method.receiver.text().ends_with("sys.version"))?;
+            let [prefix] =
+                method.call.exactly().filter(|_| method.receiver.text().ends_with("sys.version"))?;
             Some(format!("{}.{}.", target().0, target().1).starts_with(Str::cast(prefix)?.body()))
         }
         _ => None,

@@ -35,10 +35,12 @@ impl File {
 
     /// Whether the file has `from __future__ import feature`.
     pub fn has_future(&'static self, feature: &str) -> bool {
-        let statements = self.root().parts().take_while(|node| {
-            matches!(node.kind(), "future_import_statement" | "expression_statement")
-        });
-        let mut names = statements.filter(|node| node.is("future_import_statement")).flat_map(|node| node.parts());
+        let statements = self
+            .root()
+            .parts()
+            .take_while(|node| matches!(node.kind(), "future_import_statement" | "expression_statement"));
+        let mut names =
+            statements.filter(|node| node.is("future_import_statement")).flat_map(|node| node.parts());
         names.any(|name| name.field("name").unwrap_or(name).text() == feature)
     }
 }

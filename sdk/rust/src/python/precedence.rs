@@ -34,7 +34,9 @@ impl Precedence {
             "comparison_operator" => Self::Comparison,
             "unary_operator" => Self::Unary,
             "await" => Self::Power,
-            "boolean_operator" | "binary_operator" => Self::of_operator(node.field("operator").map_or("", Node::text)),
+            "boolean_operator" | "binary_operator" => {
+                Self::of_operator(node.field("operator").map_or("", Node::text))
+            }
             _ => Self::Atom,
         }
     }
@@ -93,7 +95,8 @@ fn has_bare_line_break(node: Node) -> bool {
         if depth == 0 && node.file().slice(Span::new(end, token.start())).contains('\n') {
             return true;
         }
-        depth += i32::from(matches!(token.kind(), "(" | "[" | "{")) - i32::from(matches!(token.kind(), ")" | "]" | "}"));
+        depth += i32::from(matches!(token.kind(), "(" | "[" | "{"))
+            - i32::from(matches!(token.kind(), ")" | "]" | "}"));
         end = token.end();
     }
     false

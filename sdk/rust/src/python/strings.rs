@@ -22,7 +22,11 @@ impl Str {
     /// The literals that make up an expression, through parentheses and adjacency.
     pub fn all(node: Node) -> Option<Vec<Self>> {
         let node = node.unwrapped();
-        if node.is("concatenated_string") { node.parts().map(Self::cast).collect() } else { Some(vec![Self::cast(node)?]) }
+        if node.is("concatenated_string") {
+            node.parts().map(Self::cast).collect()
+        } else {
+            Some(vec![Self::cast(node)?])
+        }
     }
 
     pub fn prefix_span(self) -> Span {
@@ -71,7 +75,9 @@ impl Str {
                 'u' if !self.is_bytes() => (escape.get(1..5)?, 16),
                 'U' if !self.is_bytes() => (escape.get(1..9)?, 16),
                 'N' if !self.is_bytes() => return None,
-                '0'..='7' => (&escape[..escape.bytes().take(3).take_while(|it| (b'0'..=b'7').contains(it)).count()], 8),
+                '0'..='7' => {
+                    (&escape[..escape.bytes().take(3).take_while(|it| (b'0'..=b'7').contains(it)).count()], 8)
+                }
                 _ => {
                     match "ntrabfv\\'\"".find(letter) {
                         Some(index) => value.extend("\n\t\r\x07\x08\x0c\x0b\\'\"".chars().nth(index)),
