@@ -143,17 +143,13 @@ fn section(component: &[u8]) -> Result<&[u8], Error> {
         return Err(Error::NotWasm);
     }
     let damaged = |error: wasmparser::BinaryReaderError| Error::Damaged(error.message().to_owned());
-    let mut found = None;
+    let mut found = Vec::new();
     for (index, payload) in Parser::new(0).parse_all(component).enumerate() {
         match payload.map_err(damaged)? {
             Payload::Version { encoding: Encoding::Module, .. } if index == 0 => {
                 return Err(Error::CoreModule);
             }
-            Payload::CustomSection(section) if section.name() == SECTION => {
-                if found.replace(section.data()).is_some() {
-                    return Err(Error::Manifest("there are two".into()));
-                }
-            }
+            Payload::CustomSection(section) if section.name() == SECTION => found.push(section.data()),
             Payload::ComponentImportSection(imports) => {
                 for import in imports {
                     let name = import.map_err(damaged)?.name.name;
@@ -166,5 +162,9 @@ fn section(component: &[u8]) -> Result<&[u8], Error> {
             _ => {}
         }
     }
-    found.ok_or(Error::NoManifest)
+    match found[..] {
+        [] => Err(Error::NoManifest),
+        [only] => Ok(only),
+        _ => Err(Error::Manifest("there are several".into())),
+    }
 }
