@@ -1,24 +1,29 @@
 //! Rules that port Python 2 code to Python 3.
 //!
-//! Each rule is a file in `rules/`. The modules beside it hold the reasoning that rules share.
+//! Each rule is a file in one of the folders of `rules/`. The modules here hold the reasoning that they share.
 
 mod builtins;
 mod classes;
 mod consumption;
 mod mappings;
-mod softspace;
 mod survey;
 
 mod rules {
-    pub mod dict_iter;
-    pub mod print;
-    pub mod unicode;
-    pub mod xrange;
+    pub mod builtins;
+    pub mod guesses;
+    pub mod library;
+    pub mod model;
+    pub mod syntax;
 }
+
+use rules::{guesses, library, model, syntax};
 
 recoat_sdk::plugin! {
     name: "python2",
-    rules: [rules::dict_iter, rules::print, rules::unicode, rules::xrange],
+    groups: [syntax::RULES, rules::builtins::RULES, model::RULES, library::RULES, guesses::RULES],
     languages: &["python"],
-    survey: Some(survey::facts),
+    survey: Some(|file| {
+        let surveys = [survey::facts, syntax::facts, rules::builtins::facts, model::facts, library::facts, guesses::facts];
+        surveys.into_iter().flat_map(|survey| survey(file)).collect()
+    }),
 }

@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Method, Precedence, Type, operand};
 
-use crate::softspace::Softspace;
+use super::softspace::Softspace;
 
 rule! {
     /// Finds `print` statements, which are calls in Python 3.

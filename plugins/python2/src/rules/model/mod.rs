@@ -1,0 +1,9 @@
+//! Special methods and attributes, and exceptions.
+
+use recoat_sdk::{File, Rule};
+
+pub const RULES: &[Rule] = &[];
+
+pub fn facts(_file: &'static File) -> Vec<(String, String)> {
+    Vec::new()
+}
