@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use recoat_model::{Coverage, Event, Failure, Status, SuiteOutcome};
+use recoat_model::{Coverage, Event, Failure, Status, SuiteOutcome, TestId};
 use recoat_project::Scratch;
 use recoat_runner::{Allow, Kind, Request, Runner};
 
@@ -32,6 +32,8 @@ pub struct Suite<'a> {
     slowest: Duration,
     /// Whether that covers all the tests, because some run could import them all.
     knows_pace: bool,
+    /// The longest that each test has taken to pass in a run of the whole suite.
+    paces: BTreeMap<TestId, Duration>,
 }
 
 impl<'a> Suite<'a> {
@@ -44,8 +46,19 @@ impl<'a> Suite<'a> {
         };
         let scratch = workspace.project.scratch(&allow.iter().filter_map(inside).collect::<Vec<_>>())?;
         let runner = Runner::new(runner_settings(workspace, &scratch, settings.python.clone())?)?;
-        let (runs, full_runs, slowest, knows_pace) = Default::default();
-        Ok(Self { runner, scratch, runs, full_runs, workspace, observer, started, slowest, knows_pace })
+        let (runs, full_runs, slowest, knows_pace, paces) = Default::default();
+        Ok(Self {
+            runner,
+            scratch,
+            runs,
+            full_runs,
+            workspace,
+            observer,
+            started,
+            slowest,
+            knows_pace,
+            paces,
+        })
     }
 
     /// Runs the untouched project on another interpreter.
@@ -72,6 +85,24 @@ impl<'a> Suite<'a> {
         }
     }
 
+    /// A port can leave hundreds of tests hanging, so each that has ever passed gets its own limit.
+    fn own_limits(&self, trial: Trial) -> Vec<(TestId, Duration)> {
+        match trial {
+            Trial::Whole if self.workspace.settings.test_timeout.is_none() => self
+                .paces
+                .iter()
+                .map(|(id, pace)| (id.clone(), Duration::from_secs(2) + *pace * 20))
+                .collect(),
+            // Run alone, a test may pay for a fixture that another one paid for in the whole suite.
+            Trial::Guess(tests) => {
+                let limit =
+                    Duration::from_millis(700) + self.paces.values().max().copied().unwrap_or_default() * 5;
+                tests.iter().filter(|id| self.paces.contains_key(*id)).map(|id| (id.clone(), limit)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub fn must_stop(&self) -> bool {
         let limit = self.workspace.settings.max_time;
         self.observer.is_interrupted() || limit.is_some_and(|limit| self.started.elapsed() > limit.0)
@@ -89,7 +120,8 @@ impl<'a> Suite<'a> {
         if stop() {
             return Err(Halt::Stopped);
         }
-        let request = Request { only, coverage, test_timeout: self.time_limit(trial), stop: &stop };
+        let (test_timeout, shorter_timeouts) = (self.time_limit(trial), &self.own_limits(trial));
+        let request = Request { only, coverage, test_timeout, shorter_timeouts, stop: &stop };
         let is_hang =
             |failure: &Option<Failure>| failure.as_ref().is_some_and(|it| it.kind == Failure::TIMEOUT);
         let (mut passed, mut failed) = (0, 0);
@@ -120,6 +152,10 @@ impl<'a> Suite<'a> {
             self.slowest = self.slowest.max(
                 Duration::try_from_secs_f64(seconds(false).fold(start_up, f64::max)).unwrap_or_default(),
             );
+            for (id, test) in outcome.tests.iter().filter(|(_, test)| test.status == Status::Passed) {
+                let pace = self.paces.entry(id.clone()).or_default();
+                *pace = Duration::try_from_secs_f64(test.seconds.min(1e6)).unwrap_or_default().max(*pace);
+            }
             let is_green = outcome.with_status(Status::Failed).next().is_none();
             self.knows_pace |= is_green
                 || (self.runner.can_select() && outcome.tests.values().all(|it| !it.is_broken_module()));

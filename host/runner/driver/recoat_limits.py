@@ -30,22 +30,23 @@ def peak_mebibytes():
 
 
 class Limits(object):
-    def __init__(self, seconds, mebibytes, exceeded, give_up):
-        # type: (float, int, Callable[[str, str, Any], bool], Callable[[], None]) -> None
+    def __init__(self, mebibytes, exceeded, give_up):
+        # type: (int, Callable[[str, str, Any], bool], Callable[[], None]) -> None
         """`exceeded` takes a kind, a message and a frame, and says whether the project's code is running."""
-        self.seconds = min(seconds, LONGEST_ALARM)
+        self.seconds = 0.0
         self.per_test = self.mebibytes = mebibytes
         self.exceeded, self.give_up = exceeded, give_up
         self.alarms = 0
         self.peak = peak_mebibytes()
 
-    def start(self, collecting):
-        # type: (bool) -> None
+    def start(self, collecting, seconds):
+        # type: (bool, float) -> None
         self.mebibytes = self.per_test * (COLLECTION_FACTOR if collecting else 1)
         self.alarms, self.peak = 0, peak_mebibytes()
         signal(SIGALRM, self.on_alarm)
         signal(SIGVTALRM, self.on_memory_check)
         siginterrupt(SIGVTALRM, False)
+        self.seconds = min(seconds, LONGEST_ALARM)
         setitimer(ITIMER_REAL, self.seconds, ALARM_REPEAT)
         setitimer(ITIMER_VIRTUAL, FIRST_MEMORY_CHECK, MEMORY_CHECK_REPEAT)
 

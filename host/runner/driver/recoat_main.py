@@ -24,6 +24,12 @@ def native(value):
     return value.encode("utf-8") if type(value).__name__ == "unicode" else value
 
 
+def read_job():
+    # type: () -> Any
+    with io.open(sys.argv[1], encoding="utf-8") as file:
+        return native(json.load(file))
+
+
 def main():
     # type: () -> None
     # Starting up makes many objects and frees none, so looking for cycles among them is wasted time.
@@ -39,31 +45,35 @@ def main():
     import recoat_report
     import recoat_selection
 
-    with io.open(sys.argv[1], encoding="utf-8") as file:
-        job = native(json.load(file))
-    project = recoat_project.Project(job)
-    report = recoat_report.Report(int(sys.argv[2]), project, job)
-
-    name = job["runner"]
+    job = read_job()
+    name, reason = job["runner"], None
     if name != "unittest":
         try:
             import recoat_pytest
 
             name, run = "pytest", recoat_pytest.run
         except Exception as error:
-            reason = recoat_failure.message_of(error)
-            if name == "pytest":
-                report.leave("no_pytest", reason=reason)
-            if reason.replace("'", "") != "No module named pytest":
-                report.send("note", text="pytest is installed but cannot be used: " + reason)
-            name = "unittest"
+            name, reason = "unittest", recoat_failure.message_of(error)
     if name == "unittest":
         import recoat_unittest
 
         run = recoat_unittest.run
     getattr(gc, "freeze", lambda: None)()
+    if job["serve"]:
+        import recoat_server
+
+        # The runner may have imported some of the project, which the next job could have changed.
+        is_stale = any(map(recoat_project.Project(job).relative, recoat_project.module_files()))
+        recoat_server.serve(int(sys.argv[2]), job["root"], job["private_folders"], not is_stale)
+        job = read_job()
     gc.enable()
 
+    project = recoat_project.Project(job)
+    report = recoat_report.Report(int(sys.argv[2]), project, job)
+    if reason is not None and job["runner"] == "pytest":
+        report.leave("no_pytest", reason=reason)
+    if reason is not None and reason.replace("'", "") != "No module named pytest":
+        report.send("note", text="pytest is installed but cannot be used: " + reason)
     report.send("hello", runner=name, version=sys.version_info[:2])
     sys.path[:] = [entry for entry in sys.path if entry != here]
     sys.argv[:] = [name] + job["args"]

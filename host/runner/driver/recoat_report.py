@@ -34,7 +34,8 @@ class Report(object):
         self.pid = getpid()
         self.project = project
         self.lines = recorder(project, job["coverage"])
-        self.limits = Limits(job["timeout"], job["mebibytes"], self.exceeded, self.give_up)
+        self.limits = Limits(job["mebibytes"], self.exceeded, self.give_up)
+        self.timeout, self.timeouts = job["timeout"], job["timeouts"]
         self.has_broken_module = False
         self.id = WHOLE_SUITE
         self.collecting = True
@@ -73,7 +74,7 @@ class Report(object):
         self.id, self.collecting, self.failure, self.skipped = name, collecting, None, False
         self.send("begin", id=text(name), collecting=collecting)
         self.started = default_timer()
-        self.limits.start(collecting)
+        self.limits.start(collecting, min(self.timeouts.get(name, self.timeout), self.timeout))
         self.lines.arm()
 
     def fail(self, stage, info):

@@ -1,7 +1,7 @@
 //! One start of a sandboxed program: its output, its result channel and its end.
 
 use std::ffi::OsString;
-use std::io::{self, PipeReader, Read};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
@@ -21,8 +21,19 @@ pub struct Process {
     tree: Tree,
     output: Option<PipeReader>,
     results: Option<PipeReader>,
+    input: Option<PipeWriter>,
     tail: Vec<u8>,
     unfinished_line: Vec<u8>,
+}
+
+/// What joins Recoat to a program, beside its output.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Link {
+    None,
+    /// A descriptor for results, whose number is added as the last argument.
+    Results,
+    /// That, and its standard input.
+    Both,
 }
 
 /// What happened since the last poll.
@@ -33,22 +44,37 @@ pub struct Progress {
 }
 
 impl Process {
-    /// With `channel`, the number of a descriptor for results is added as the last argument.
-    pub fn start(context: &Context, argv: &[OsString], channel: bool) -> Result<Process, Error> {
+    pub fn start(context: &Context, argv: &[OsString], link: Link) -> Result<Process, Error> {
         context.scratch.reset().map_err(Error::io("empty the tests' temporary folder"))?;
         let program = argv.first().cloned().unwrap_or_default();
         let start = || {
             let (output, output_end) = io::pipe()?;
-            let (results, results_end) = channel.then(io::pipe).transpose()?.unzip();
+            let (results, results_end) = (link >= Link::Results).then(io::pipe).transpose()?.unzip();
             let kept = results_end.as_ref().map(AsRawFd::as_raw_fd);
             let mut command = Command::new(&program);
             command.args(argv.iter().skip(1)).args(kept.map(|fd| fd.to_string()));
             command.env_clear().envs(&context.environment.0);
-            command.stdin(Stdio::null()).stdout(output_end.try_clone()?).stderr(output_end);
+            let (input_end, input) = (link == Link::Both).then(io::pipe).transpose()?.unzip();
+            command
+                .stdin(input_end.map_or(Stdio::null(), Stdio::from))
+                .stdout(output_end.try_clone()?)
+                .stderr(output_end);
             let tree = context.sandbox.spawn(command, kept)?;
-            Ok(Process { tree, output: Some(output), results, tail: Vec::new(), unfinished_line: Vec::new() })
+            Ok(Process {
+                tree,
+                output: Some(output),
+                results,
+                input,
+                tail: Vec::new(),
+                unfinished_line: Vec::new(),
+            })
         };
         start().map_err(|source| Error::Start { program: program.to_string_lossy().into_owned(), source })
+    }
+
+    /// Writes a line to its standard input, and says whether it is there to read it.
+    pub fn nudge(&self) -> bool {
+        self.input.as_ref().is_some_and(|mut input| input.write_all(b"\n").is_ok())
     }
 
     /// Waits a few milliseconds at most for something to happen.
@@ -96,7 +122,12 @@ impl Process {
     pub fn finish(mut self) -> String {
         self.tree.kill();
         _ = self.poll();
-        String::from_utf8_lossy(&self.tail[self.tail.len().saturating_sub(TAIL_BYTES)..]).into_owned()
+        self.take_output()
+    }
+
+    pub fn take_output(&mut self) -> String {
+        let tail = std::mem::take(&mut self.tail);
+        String::from_utf8_lossy(&tail[tail.len().saturating_sub(TAIL_BYTES)..]).into_owned()
     }
 }
 

@@ -24,8 +24,9 @@ pub struct About {
 }
 
 pub struct Runner {
-    context: Context,
+    /// Before the context, so that a waiting driver ends before its folders go.
     suite: Suite,
+    context: Context,
     interpreter: Option<PathBuf>,
 }
 

@@ -100,6 +100,8 @@ pub struct Request<'a> {
     pub coverage: bool,
     /// The limit for one test or one module's collection, or for the whole of a command.
     pub test_timeout: Duration,
+    /// For the tests whose pace is known.
+    pub shorter_timeouts: &'a [(TestId, Duration)],
     /// Polled during the run. Once it is true the tests are killed and the outcome is incomplete.
     pub stop: &'a dyn Fn() -> bool,
 }

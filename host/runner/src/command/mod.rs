@@ -12,7 +12,7 @@ use std::time::Instant;
 use recoat_model::{Coverage, Failure, Stage, Status, SuiteOutcome, TestId, TestOutcome};
 
 use self::reports::Reports;
-use crate::process::{Process, describe_exit};
+use crate::process::{Link, Process, describe_exit};
 use crate::runner::Context;
 use crate::{Error, Request};
 
@@ -48,7 +48,7 @@ impl CommandSuite {
         let junit = Reports::before_run(&settings.copy, settings.junit.as_deref(), &["xml"]);
         let lcov = Reports::before_run(&settings.copy, settings.lcov.as_deref(), &["info", "lcov"]);
         let mut outcome = SuiteOutcome { starts: 1, ..SuiteOutcome::default() };
-        let mut process = Process::start(context, &self.argv, false)?;
+        let mut process = Process::start(context, &self.argv, Link::None)?;
         let started = Instant::now();
         let exit = loop {
             let exit = process.poll()?.exit;

@@ -1,5 +1,6 @@
 //! What the host and the Python driver say to each other.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use recoat_model::{Coverage, Failure, Frame, Stage, Status, TestId, TestOutcome};
@@ -23,7 +24,12 @@ pub struct Job<'a> {
     pub only: Option<&'a [TestId]>,
     /// What earlier starts of this run have settled.
     pub settled: Vec<&'a TestId>,
+    pub timeouts: BTreeMap<&'a TestId, f64>,
     pub coverage: bool,
+    /// Wait for a line on standard input before this job and each later one.
+    pub serve: bool,
+    /// To be emptied between jobs.
+    pub private_folders: [&'a Path; 2],
     pub timeout: f64,
     /// How much memory one test may add.
     pub mebibytes: u32,
@@ -54,6 +60,11 @@ pub enum Event {
     /// Every test has run, and only the runner's own shutdown is left.
     Finished {},
     Done {},
+    /// From a driver that serves: a job's process has ended, and all that it started.
+    Exited {
+        code: i32,
+        reusable: bool,
+    },
     /// The last test left the interpreter unfit for the rest.
     Restart {},
     NoPytest {

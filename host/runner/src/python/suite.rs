@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use recoat_model::{Coverage, Failure, Stage, Status, SuiteOutcome, TestId, TestOutcome};
 
 use super::protocol::{Event, Job, WHOLE_SUITE, path_of};
-use crate::process::{Process, describe_exit};
+use crate::process::{Link, Process, describe_exit};
 use crate::runner::Context;
 use crate::scratch::Scratch;
 use crate::{Error, Kind, Request, Settings};
@@ -17,7 +17,7 @@ macro_rules! driver_files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../driver/", $name)))),*] };
 }
 
-const DRIVER: [(&str, &str); 9] = driver_files![
+const DRIVER: [(&str, &str); 10] = driver_files![
     "recoat_main.py",
     "recoat_failure.py",
     "recoat_limits.py",
@@ -26,6 +26,7 @@ const DRIVER: [(&str, &str); 9] = driver_files![
     "recoat_pytest.py",
     "recoat_report.py",
     "recoat_selection.py",
+    "recoat_server.py",
     "recoat_unittest.py"
 ];
 const DEFAULT_MEBIBYTES: u32 = 512;
@@ -39,6 +40,8 @@ const SHUTDOWN_LIMIT: Duration = Duration::from_secs(5);
 pub struct PythonSuite {
     interpreter: PathBuf,
     import_first: Vec<PathBuf>,
+    /// A driver that waits for its next job. Importing pytest takes longer than running a few tests.
+    idle: Option<Process>,
     pub name: String,
     pub version: Option<(u32, u32)>,
     pub notes: Vec<String>,
@@ -74,7 +77,14 @@ impl PythonSuite {
         for (name, text) in DRIVER {
             fs::write(scratch.cache.join(name), text).map_err(Error::io("write the test driver"))?;
         }
-        Ok(PythonSuite { interpreter, import_first, name: "auto".into(), version: None, notes: Vec::new() })
+        Ok(PythonSuite {
+            interpreter,
+            import_first,
+            idle: None,
+            name: "auto".into(),
+            version: None,
+            notes: Vec::new(),
+        })
     }
 
     pub fn run(
@@ -95,12 +105,19 @@ impl PythonSuite {
                 ));
                 break;
             }
-            let mut process = self.start(context, &run)?;
+            // A run of the whole suite is what verifies a change, so that always starts afresh.
+            let serve = request.only.is_some() && context.sandbox.has_namespaces();
+            let mut process = self.start(context, &run, serve)?;
             run.outcome.starts += 1;
             run.enter(Phase::Starting);
             let settled = run.outcome.tests.len();
-            let end = self.watch(&mut process, &mut run)?;
-            run.outcome.output = process.finish();
+            let (end, reusable) = self.watch(&mut process, &mut run, serve)?;
+            if reusable {
+                run.outcome.output = process.take_output();
+                self.idle = Some(process);
+            } else {
+                run.outcome.output = process.finish();
+            }
             match (end, std::mem::replace(&mut run.phase, Phase::Between)) {
                 (End::Stopped, _) => break,
                 (End::Done, _) | (End::Died(..), Phase::Finished) => run.outcome.complete = true,
@@ -123,7 +140,7 @@ impl PythonSuite {
         Ok(run.outcome)
     }
 
-    fn start(&self, context: &Context, run: &Run) -> Result<Process, Error> {
+    fn start(&mut self, context: &Context, run: &Run, serve: bool) -> Result<Process, Error> {
         let Context { settings, scratch, sandbox, .. } = context;
         let job = Job {
             runner: match settings.kind {
@@ -141,23 +158,42 @@ impl PythonSuite {
             only: run.request.only,
             settled: run.outcome.tests.keys().collect(),
             coverage: run.request.coverage,
+            serve,
+            private_folders: [&scratch.home, &scratch.temp],
             timeout: run.request.test_timeout.as_secs_f64(),
+            timeouts: run
+                .request
+                .shorter_timeouts
+                .iter()
+                .map(|(id, limit)| (id, limit.as_secs_f64()))
+                .collect(),
             mebibytes: mebibytes_per_test(settings)?,
         };
         let file = scratch.input.join("job.json");
         let written = serde_json::to_vec(&job).map_err(Into::into).and_then(|json| fs::write(&file, json));
         written.map_err(Error::io("write the test driver's job"))?;
+        if let Some(idle) = self.idle.take().filter(|idle| serve && idle.nudge()) {
+            return Ok(idle);
+        }
         let argv = [self.interpreter.clone(), scratch.cache.join(DRIVER[0].0), file];
-        Process::start(context, &argv.map(Into::into), true)
+        let process =
+            Process::start(context, &argv.map(Into::into), if serve { Link::Both } else { Link::Results })?;
+        process.nudge();
+        Ok(process)
     }
 
-    fn watch(&mut self, process: &mut Process, run: &mut Run) -> Result<End, Error> {
+    /// Also says whether the process can take another job.
+    fn watch(&mut self, process: &mut Process, run: &mut Run, serve: bool) -> Result<(End, bool), Error> {
         let timeout = run.request.test_timeout;
+        let crash = |code| End::Died(Failure::CRASH, format!("the interpreter {}", describe_exit(code)));
+        let mut end = None;
         loop {
             let progress = process.poll()?;
             for event in progress.lines.iter().filter_map(|line| serde_json::from_slice(line).ok()) {
-                if let Some(end) = self.handle(event, run)? {
-                    return Ok(end);
+                if let Event::Exited { code, reusable } = event {
+                    return Ok((end.unwrap_or_else(|| crash(code)), serve && reusable));
+                } else if end.is_none() {
+                    end = self.handle(event, run)?;
                 }
             }
             let limit = match run.phase {
@@ -165,15 +201,16 @@ impl PythonSuite {
                 Phase::Running(..) => timeout.saturating_add(ALARM_GRACE),
                 Phase::Finished => SHUTDOWN_LIMIT,
             };
-            if let Some(code) = progress.exit {
-                return Ok(End::Died(Failure::CRASH, format!("the interpreter {}", describe_exit(code))));
-            } else if (run.request.stop)() {
-                return Ok(End::Stopped);
-            } else if run.since.elapsed() > limit {
-                return Ok(End::Died(
-                    Failure::TIMEOUT,
-                    format!("still running after {timeout:?}, and killed"),
-                ));
+            let cut = match progress.exit {
+                Some(code) => Some(crash(code)),
+                None if (run.request.stop)() => Some(End::Stopped),
+                None if run.since.elapsed() > limit => {
+                    Some(End::Died(Failure::TIMEOUT, format!("still running after {timeout:?}, and killed")))
+                }
+                None => None,
+            };
+            if let Some(end) = end.take_if(|_| !serve || cut.is_some()).or(cut) {
+                return Ok((end, false));
             }
         }
     }
@@ -196,6 +233,7 @@ impl PythonSuite {
             Event::Shared { lines } => merge(&mut run.outcome.shared_lines, lines),
             Event::Note { text } => self.note(text),
             Event::Finished {} => run.enter(Phase::Finished),
+            Event::Exited { .. } => {}
             Event::Done {} => return Ok(Some(End::Done)),
             Event::Restart {} => return Ok(Some(End::Restart)),
             Event::Usage {} => return Ok(Some(End::Refused)),

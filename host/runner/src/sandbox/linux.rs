@@ -69,7 +69,7 @@ impl Sandbox {
         self.start(command, kept, false)
     }
 
-    fn has_namespaces(&self) -> bool {
+    pub fn has_namespaces(&self) -> bool {
         self.isolation != Isolation::None
     }
 

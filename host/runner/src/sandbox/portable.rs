@@ -23,6 +23,10 @@ impl Sandbox {
         &self.access.copy
     }
 
+    pub fn has_namespaces(&self) -> bool {
+        false
+    }
+
     pub fn protections(&self) -> Vec<Protection> {
         super::protections(false, false)
     }

@@ -109,7 +109,7 @@ impl Fixture {
 }
 
 pub fn request() -> Request<'static> {
-    Request { only: None, coverage: true, test_timeout: PATIENT, stop: &|| false }
+    Request { only: None, coverage: true, test_timeout: PATIENT, shorter_timeouts: &[], stop: &|| false }
 }
 
 pub fn run(runner: &mut Runner) -> SuiteOutcome {

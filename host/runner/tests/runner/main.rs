@@ -9,4 +9,5 @@ mod imports;
 mod interpreters;
 mod isolation;
 mod misbehaviour;
+mod reuse;
 mod selection;

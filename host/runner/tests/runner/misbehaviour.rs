@@ -144,3 +144,14 @@ fn results_stream_and_a_stop_keeps_them() {
     let outcome = fixture.runner().run(&request, &mut |_, _| seen.set(seen.get() + 1)).unwrap();
     assert!(!outcome.complete && outcome.tests.len() == 1 && outcome.passed("test_a.py::T::test_a"));
 }
+
+#[test]
+fn a_test_can_have_a_shorter_limit_than_the_others() {
+    let tests =
+        "import time\ndef test_known():\n    time.sleep(600)\ndef test_other():\n    time.sleep(0.5)\n";
+    let shorter_timeouts = &[("test_a.py::test_known".into(), std::time::Duration::from_millis(100))];
+    let fixture = Fixture::new(&[("test_a.py", tests)]);
+    let outcome = fixture.runner().run(&Request { shorter_timeouts, ..request() }, &mut |_, _| {}).unwrap();
+    assert!(outcome.tests["test_a.py::test_known"].failure.as_ref().unwrap().message.contains("0.1"));
+    assert!(outcome.passed("test_a.py::test_other"));
+}
