@@ -1,8 +1,36 @@
-//! Changes that only tests can decide.
+//! Changes that only tests can decide, and the places where the code itself decides them.
+
+mod binary_file;
+mod boundaries;
+mod division;
+mod end_of_file;
+mod files;
+mod flow;
+mod guess_boundary;
+mod guess_byte;
+mod guess_bytes;
+mod guess_codec;
+mod guess_order;
+mod guess_stream;
+mod needs_bytes;
+mod numbers;
+mod strings;
+mod symptoms;
 
 use recoat_sdk::{File, Rule};
 
-pub const RULES: &[Rule] = &[];
+pub const RULES: &[Rule] = &[
+    binary_file::RULE,
+    division::RULE,
+    end_of_file::RULE,
+    needs_bytes::RULE,
+    guess_boundary::RULE,
+    guess_byte::RULE,
+    guess_bytes::RULE,
+    guess_codec::RULE,
+    guess_order::RULE,
+    guess_stream::RULE,
+];
 
 pub fn facts(_file: &'static File) -> Vec<(String, String)> {
     Vec::new()
