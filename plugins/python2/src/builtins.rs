@@ -1,12 +1,28 @@
 //! Uses of the builtins that Python 3 removed.
 
 use recoat_sdk::prelude::*;
-use recoat_sdk::python;
+use recoat_sdk::python::{self, Call};
 
 use crate::survey;
 
 /// Those that a rule asks about. The survey looks for the project's own definitions of them.
-pub const REMOVED: [&str; 4] = ["basestring", "unichr", "unicode", "xrange"];
+pub const REMOVED: [&str; 15] = [
+    "StandardError",
+    "apply",
+    "basestring",
+    "buffer",
+    "cmp",
+    "coerce",
+    "execfile",
+    "intern",
+    "long",
+    "raw_input",
+    "reduce",
+    "reload",
+    "unichr",
+    "unicode",
+    "xrange",
+];
 
 /// An expression that would fail on the target: `name` or `__builtin__.name`.
 #[derive(Clone, Copy)]
@@ -43,8 +59,54 @@ impl Removed {
         let alias = self.node.fills("assignment", "right").and_then(|it| it.field("left")?.binding());
         let is_alias =
             alias.is_some_and(|it| it.name == new && it.definitions.len() == 1 && it.scope.is("module"));
-        let fix = Fix::new(grade, format!("Use `{new}`")).required();
-        let fix = fix.replace(self.node, if is_alias { code![new] } else { code![builtin(new)] });
+        self.replace(
+            Fix::new(grade, format!("Use `{new}`")),
+            if is_alias { code![new] } else { code![builtin(new)] },
+        )
+    }
+
+    /// Makes `fix` a required one that puts `code` in its place.
+    pub fn replace(self, fix: Fix, code: impl Into<Code>) -> Fix {
+        let fix = fix.required().replace(self.node, code);
         if self.node.is("attribute") { fix.drop_import(import("__builtin__")) } else { fix }
     }
+}
+
+/// Whether a class, or a tuple of classes, is the second argument of `isinstance` or `issubclass`.
+pub fn is_instance_check(classes: Node) -> bool {
+    Call::of_argument(classes.wrapped()).is_some_and(|(call, index)| {
+        index == 1 && matches!(call.callee.builtin(), Some("isinstance" | "issubclass"))
+    })
+}
+
+/// Whether an expression is the right side of `in` or `not in`.
+pub fn is_searched(node: Node) -> bool {
+    let comparison = node.parent().filter(|it| it.is("comparison_operator") && it.end() == node.end());
+    comparison
+        .and_then(|it| it.fields("operators").last())
+        .is_some_and(|it| matches!(it.kind(), "in" | "not in"))
+}
+
+/// Removes one of several items from a display. `can_unwrap` lets a tuple of one become its item.
+pub fn drop_item(fix: Fix, item: Node, can_unwrap: bool) -> Option<Fix> {
+    let display = item.parent()?;
+    let rest: Vec<Node> = display.parts().filter(|part| *part != item).collect();
+    Some(match (&rest[..], item.previous_part()) {
+        (&[only], _) if display.is("tuple") => {
+            let (open, close) = if can_unwrap { ("", "") } else { ("(", ",)") };
+            fix.replace(Span::new(display.start(), only.start()), open)
+                .replace(Span::new(only.end(), display.end()), close)
+        }
+        (_, Some(previous)) => fix.delete(Span::new(previous.end(), item.end())),
+        (_, None) => fix.delete(Span::new(item.start(), item.next_part()?.start())),
+    })
+}
+
+/// Whether an expression is cheap and has no effect, so that it may be written twice.
+pub fn is_repeatable(expression: Node) -> bool {
+    expression.subtree().all(|node| match node.kind() {
+        "call" => Call::cast(node).is_some_and(|call| call.callee.is_builtin("len")),
+        "yield" | "lambda" | "for_in_clause" | "comment" | "named_expression" => false,
+        _ => true,
+    }) && !expression.text().contains('\n')
 }

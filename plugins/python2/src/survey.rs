@@ -7,7 +7,7 @@ use crate::{builtins, classes, mappings};
 pub fn facts(file: &'static File) -> Vec<(String, String)> {
     let mut facts = Vec::new();
     for name in builtins::REMOVED {
-        if may_define(file, name) && !file.root().is_free(name) {
+        if may_define(file, name) && may_export(file, name) && !file.root().is_free(name) {
             facts.push((format!("global:{name}"), file.module().to_owned()));
         }
     }
@@ -41,6 +41,12 @@ fn may_define(file: &File, name: &str) -> bool {
                 && (is_assigned
                     || ["def", "class", " as"].iter().any(|word| before.trim_end().ends_with(word)))
         })
+}
+
+/// Whether `import *` would bring the name along.
+fn may_export(file: &File, name: &str) -> bool {
+    let is_listed = |quote: char| file.text().contains(&format!("{quote}{name}{quote}"));
+    !file.text().contains("\n__all__") || is_listed('"') || is_listed('\'')
 }
 
 /// Whether a module of the project defines `name` at its top level. `module` is as an import

@@ -1,6 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{self, Call, Method, Precedence, Type, operand};
 
+use super::lazy::space_before;
 use crate::consumption::Consumption;
 use crate::mappings::{METHODS, Provider};
 use crate::{classes, survey};
@@ -167,10 +168,4 @@ fn has_effect(expression: Node) -> bool {
         Some(method) => !matches!(method.name.text(), "get" | "join" | "lower" | "strip" | "upper"),
         None => call.callee.builtin().is_none_or(|name| name == "next"),
     })
-}
-
-/// Keeps new text apart from a keyword that the node touches, as in `if(a or b).has_key(key)`.
-fn space_before(node: Node) -> &'static str {
-    let follows_word = node.file().text()[..node.start() as usize].ends_with(char::is_alphanumeric);
-    if follows_word { " " } else { "" }
 }

@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Precedence, Str, Type, operand};
 
-use crate::builtins::Removed;
+use crate::builtins::{self, Removed};
 use crate::classes;
 
 rule! {
@@ -131,15 +131,8 @@ fn type_test(place: Node, value: Node) -> Option<(Node, bool)> {
 fn as_type(old: Removed) -> Vec<Fix> {
     let tuple = old.node.parent().filter(|it| matches!(it.kind(), "tuple" | "list"));
     let classes = tuple.unwrap_or(old.node);
-    let is_instance_check = Call::of_argument(classes).is_some_and(|(call, index)| {
-        index == 1 && matches!(call.callee.builtin(), Some("isinstance" | "issubclass"))
-    });
-    let is_searched =
-        classes.parent().is_some_and(|it| it.is("comparison_operator") && it.end() == classes.end())
-            && classes
-                .parent()
-                .and_then(|it| it.field("operators"))
-                .is_some_and(|it| matches!(it.kind(), "in" | "not in"));
+    let (is_instance_check, is_searched) =
+        (builtins::is_instance_check(classes), builtins::is_searched(classes));
     let with_bytes = |code: Code| Fix::speculative("Accept bytes too").required().replace(old.node, code);
 
     let is_text = |it: Node| {
@@ -151,7 +144,8 @@ fn as_type(old: Removed) -> Vec<Fix> {
     {
         let has_bytes = tuple.parts().any(|it| it.is_builtin("bytes"));
         let other = (!has_bytes).then(|| with_bytes(code![builtin("bytes")]));
-        return drop_repeat(old.node, tuple, is_instance_check).into_iter().chain(other).collect();
+        let fix = Fix::risky("Leave only `str`").required();
+        return builtins::drop_item(fix, old.node, is_instance_check).into_iter().chain(other).collect();
     }
     if old.name == "unicode" {
         return vec![old.rename("str", Grade::Safe)];
@@ -159,19 +153,4 @@ fn as_type(old: Removed) -> Vec<Fix> {
     let both = code![builtin("str"), ", ", builtin("bytes")];
     let both = if tuple.is_some() { both } else { code!["(", both, ")"] };
     [old.rename("str", Grade::Risky)].into_iter().chain(is_instance_check.then(|| with_bytes(both))).collect()
-}
-
-/// Removes a name from a tuple that has `str` already.
-fn drop_repeat(name: Node, tuple: Node, can_unwrap: bool) -> Option<Fix> {
-    let fix = Fix::risky("Leave only `str`").required();
-    let rest: Vec<Node> = tuple.parts().filter(|part| *part != name).collect();
-    Some(match (&rest[..], name.previous_part()) {
-        (&[only], _) if tuple.is("tuple") => {
-            let (open, close) = if can_unwrap { ("", "") } else { ("(", ",)") };
-            fix.replace(Span::new(tuple.start(), only.start()), open)
-                .replace(Span::new(only.end(), tuple.end()), close)
-        }
-        (_, Some(previous)) => fix.delete(Span::new(previous.end(), name.end())),
-        (_, None) => fix.delete(Span::new(name.start(), name.next_part()?.start())),
-    })
 }

@@ -1,0 +1,27 @@
+use recoat_sdk::prelude::*;
+
+use crate::builtins::Removed;
+
+rule! {
+    /// Finds `raw_input`, which Python 3 calls `input`.
+    ///
+    /// The old name raises `NameError`.
+    ///
+    /// ```python
+    /// name = raw_input("Name: ")
+    /// ```
+    ///
+    /// ```python
+    /// name = input("Name: ")
+    /// ```
+    id: "raw-input",
+    severity: Severity::Error,
+    kinds: &["identifier"],
+    triggers: &["raw_input"],
+    survey: true,
+}
+
+fn check(node: Node) -> Option<Finding> {
+    let old = Removed::cast(node, &["raw_input"])?;
+    Some(old.finding().fix(old.rename("input", Grade::Safe)))
+}
