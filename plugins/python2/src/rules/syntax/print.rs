@@ -192,7 +192,7 @@ fn ends_program(statement: Node) -> bool {
 }
 
 /// The backslashes that continue lines in a stretch of a statement, with the space before each.
-fn backslashes(statement: Node, within: Span) -> Vec<Span> {
+pub fn backslashes(statement: Node, within: Span) -> Vec<Span> {
     let is_token =
         |it: &Node| it.is("string") || (it.children().next().is_none() && !it.is("line_continuation"));
     let (mut found, mut end) = (Vec::new(), within.start);
