@@ -10,7 +10,9 @@ mod guess_boundary;
 mod guess_byte;
 mod guess_bytes;
 mod guess_codec;
+mod guess_dict_order;
 mod guess_order;
+mod guess_pattern;
 mod guess_stream;
 mod needs_bytes;
 mod numbers;
@@ -28,7 +30,9 @@ pub const RULES: &[Rule] = &[
     guess_byte::RULE,
     guess_bytes::RULE,
     guess_codec::RULE,
+    guess_dict_order::RULE,
     guess_order::RULE,
+    guess_pattern::RULE,
     guess_stream::RULE,
 ];
 
