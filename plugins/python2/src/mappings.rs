@@ -1,9 +1,9 @@
 //! Tells a dict's methods from those of the same name on the project's own classes.
 
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Call, Type};
+use recoat_sdk::python::{self, Call, Type};
 
-use crate::{classes, survey};
+use crate::{builtins, classes, survey};
 
 /// Each method that dicts lost, and its successor.
 pub const METHODS: [(&str, &str); 7] = [
@@ -27,9 +27,54 @@ pub enum Provider {
 
 /// Whether a class has the successor of an old method, in a form that agrees with its own code.
 /// What it inherits from `dict` would bypass that code.
-pub fn offers(class: Node, method: &str) -> bool {
+fn offers(class: Node, method: &str) -> bool {
     let is_mixin = |base: Node| ["DictMixin", "Mapping"].iter().any(|name| base.text().ends_with(name));
-    classes::defines(class, method) || classes::bases(class).any(is_mixin)
+    classes::member(class, method).is_some() || classes::bases(class).any(is_mixin)
+}
+
+/// How a class that defines an old method can serve callers that use its successor.
+pub enum Successor {
+    /// It has the successor, or its old method is written in terms of an inherited one.
+    Present,
+    /// It can be given one that calls this definition.
+    Missing(Node),
+    /// The name is taken, or a base class that is out of sight may have its own.
+    Doubtful,
+}
+
+impl Successor {
+    pub fn of(class: Node, old: &str, new: &str) -> Self {
+        let definition =
+            classes::member(class, old).and_then(Binding::value).filter(|it| it.is("function_definition"));
+        let uses_successor = |name: Node| {
+            let called = name.fills("attribute", "object").and_then(|it| it.field("attribute"));
+            let is_implicit = old == "has_key" && builtins::is_searched(name);
+            (is_implicit || called.is_some_and(|it| it.text() == new)) && classes::of_self(name).is_some()
+        };
+        if offers(class, new) {
+            return Self::Present;
+        }
+        let Some(definition) = definition.filter(|_| !classes::defines(class, new)) else {
+            return Self::Doubtful;
+        };
+        if definition.subtree().any(uses_successor) {
+            let forwards = python::body_statements(definition).count() == 1
+                && definition
+                    .subtree()
+                    .filter_map(Call::cast)
+                    .all(|it| it.callee.text().ends_with(new) || it.callee.text() == "iter");
+            return if forwards { Self::Present } else { Self::Doubtful };
+        }
+        let arity = definition.field("parameters").map_or(0, |it| it.parts().count());
+        let is_plain =
+            definition.parent() == class.field("body") && arity == 1 + usize::from(old == "has_key");
+        let knows_bases = classes::bases(class).all(|base| Provider::of(base, new) == Some(Provider::Dict));
+        if is_plain && knows_bases && definition.indent().is_some() {
+            Self::Missing(definition)
+        } else {
+            Self::Doubtful
+        }
+    }
 }
 
 impl Provider {

@@ -2,7 +2,8 @@
 
 use recoat_sdk::prelude::*;
 
-use crate::{builtins, classes, mappings};
+use crate::mappings::{self, Successor};
+use crate::{builtins, classes};
 
 pub fn facts(file: &'static File) -> Vec<(String, String)> {
     let mut facts = Vec::new();
@@ -16,7 +17,12 @@ pub fn facts(file: &'static File) -> Vec<(String, String)> {
         for class in all.filter(|class| classes::defines(*class, old)) {
             let name = class.field("name").map_or("", Node::text);
             facts.push((format!("method:{old}"), name.to_owned()));
-            if !mappings::offers(class, new) {
+            let lacks_successor = match Successor::of(class, old, new) {
+                Successor::Present => false,
+                Successor::Missing(_) => !file.is_python2(),
+                Successor::Doubtful => true,
+            };
+            if lacks_successor {
                 facts.push((
                     format!("only-method:{old}"),
                     if file.is_test() { "test" } else { "" }.to_owned(),

@@ -3,6 +3,7 @@ use recoat_sdk::python::{self, Call, Precedence, Type, operand};
 
 use super::lazy::space_before;
 use crate::builtins::{Removed, is_repeatable};
+use crate::classes;
 
 rule! {
     /// Finds the `cmp` function, which has no successor.
@@ -83,16 +84,40 @@ fn check(root: Node) -> Vec<Finding> {
     uses.iter().copied().map(finding).chain(waiting.into_iter().map(Removed::finding)).collect()
 }
 
-/// Whether this use may vanish when a comparison function becomes a sort key.
+/// Whether another rule is about to take this use away, or to leave it in a form that is ported next round.
 fn is_left_to_others(name: Node) -> bool {
+    (project::is_selected("sort-cmp") && sorts_list(name))
+        || (project::is_selected("cmp-method") && is_whole_order(name))
+}
+
+/// For `sorted(items, cmp)` and `items.sort(lambda a, b: cmp(...))`.
+fn sorts_list(name: Node) -> bool {
     let function = Some(name.scope()).filter(|it| it.is("lambda")).unwrap_or(name);
-    let argument = function
-        .fills("keyword_argument", "value")
-        .filter(|it| it.text().starts_with("cmp"))
-        .unwrap_or(function);
+    let argument = function.fills("keyword_argument", "value").unwrap_or(function);
     let call = argument.parent().and_then(|it| it.fills("call", "arguments")).and_then(Call::cast);
-    project::is_selected("sort-cmp")
-        && call.is_some_and(|call| call.callee.is_builtin("sorted") || call.callee.text().ends_with(".sort"))
+    let Some(call) = call.filter(|it| !it.has_splat() && !it.node.has_comment()) else { return false };
+    let Some(method) = call.method() else {
+        return call.callee.is_builtin("sorted") && call.argument(1, "cmp") == Some(function);
+    };
+    // An object of one of the project's classes may have a `sort` of its own.
+    let made = method.receiver.binding().and_then(Binding::value).unwrap_or(method.receiver);
+    let is_instance = classes::of_self(method.receiver).is_some()
+        || Call::cast(made)
+            .is_some_and(|it| it.callee.text() == "super" || it.callee.text().contains(char::is_uppercase));
+    method.name.text() == "sort" && !is_instance && call.argument(0, "cmp") == Some(function)
+}
+
+/// For the `__cmp__` of a class that has no other comparison, and inherits none.
+fn is_whole_order(name: Node) -> bool {
+    let (method, file) = (name.scope(), name.file());
+    let class = method.scope();
+    method.field("name").is_some_and(|it| it.text() == "__cmp__")
+        && file.is_python2()
+        && method.indent().is_some()
+        && class.is("class_definition")
+        && classes::member(class, "__cmp__").and_then(Binding::value) == Some(method)
+        && classes::bases(class).next().is_none()
+        && classes::member(class, "__eq__").is_none()
 }
 
 fn operands(old: Removed) -> Option<(Call, Node, Node)> {

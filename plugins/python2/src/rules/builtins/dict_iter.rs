@@ -30,7 +30,8 @@ rule! {
     /// ```
     ///
     /// Calls on the project's own classes that define these methods are left alone. If such a class
-    /// lacks the new method, the fix for an object of unknown type is only speculative.
+    /// lacks the new method and `dict-successor` cannot add it, the fix for an object of unknown type is
+    /// only speculative.
     id: "dict-iter",
     risk: "An object that is no dict may have the old method and lack the new one.",
     severity: Severity::Error,

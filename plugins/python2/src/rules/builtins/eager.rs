@@ -47,8 +47,7 @@ fn check(node: Node) -> Option<Finding> {
         _ => &[&class],
     };
     let is_idle = is_consumed || (is_looped && name == "range") || lazy.as_statement().is_some();
-    let list =
-        (!is_idle).then(|| lazy.wrap(Fix::speculative("Make a list"), builtin("list")).symptoms(symptoms));
+    let list = (!is_idle).then(|| lazy.in_list(Fix::speculative("Make a list")).symptoms(symptoms));
     let fixes: Vec<Fix> = list.into_iter().chain(padded(lazy)).collect();
     (!fixes.is_empty())
         .then(|| Finding::new(lazy.name, format!("`{name}` returned a whole list in Python 2")).fixes(fixes))

@@ -90,7 +90,12 @@ impl Lazy {
     }
 
     pub fn listed(self, grade: Grade) -> Fix {
-        self.wrap(Fix::new(grade, "Make a list").required(), builtin("list"))
+        self.in_list(Fix::new(grade, "Make a list").required())
+    }
+
+    pub fn in_list(self, fix: Fix) -> Fix {
+        let node = self.call.node;
+        if node.is_free("list") { self.wrap(fix, "list") } else { fix.wrap(node, "[*", "]") }
     }
 }
 

@@ -72,7 +72,7 @@ fn without_function(lazy: Lazy, none: Node, needs_list: bool) -> Option<Fix> {
     let grade = if call.has_splat() { Grade::Risky } else { Grade::Safe };
     let fix = Fix::new(grade, "Use `itertools.zip_longest`").required().delete(dropped);
     let fix = fix.replace(lazy.name, code![import("itertools"), ".zip_longest"]);
-    Some(if needs_list { lazy.wrap(fix, builtin("list")) } else { fix })
+    Some(if needs_list { lazy.in_list(fix) } else { fix })
 }
 
 fn as_comprehension(call: Call) -> Option<Fix> {

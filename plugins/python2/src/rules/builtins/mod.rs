@@ -6,6 +6,7 @@ mod bytes_alias;
 mod cmp;
 mod coerce;
 mod dict_iter;
+mod dict_successor;
 mod dict_view;
 mod eager;
 mod execfile;
@@ -39,6 +40,7 @@ pub const RULES: &[Rule] = &[
     cmp::RULE,
     coerce::RULE,
     dict_iter::RULE,
+    dict_successor::RULE,
     dict_view::RULE,
     eager::RULE,
     execfile::RULE,
