@@ -2,9 +2,9 @@
 
 mod classes;
 mod deprecated;
-mod lists;
 mod mutation;
 mod percent;
+mod regex;
 mod rules;
 mod survey;
 mod tables;
@@ -20,6 +20,9 @@ recoat_sdk::plugin! {
         rules::mutable_default,
         rules::object_base,
         rules::percent_format,
+        rules::regex_errors,
+        rules::regex_flags,
+        rules::regex_guesses,
         rules::syntax_error,
     ],
     languages: &["python"],

@@ -4,8 +4,8 @@ use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Str, is_guarded};
 
 use crate::classes::last_name;
-use crate::lists::remove_items;
 use crate::tables::Life;
+use recoat_sdk::python::remove_items;
 
 pub const TRIGGERS: [&str; 9] = ["U\"", "U'", "Ur\"", "Ur'", "Ub\"", "Ub'", "Ut\"", "Ut'", "json"];
 

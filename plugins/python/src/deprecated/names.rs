@@ -4,9 +4,9 @@ use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, is_guarded};
 
 use super::is_provided_for;
-use crate::lists::remove_items;
 use crate::survey::is_own_module;
 use crate::tables::apis::{APIS, Api, Successor};
+use recoat_sdk::python::remove_items;
 
 /// The name's entries in the table, if the target has deprecated it.
 fn lookup(module: &str, name: &str, file: &File) -> Vec<&'static Api> {
@@ -99,7 +99,7 @@ impl Entry {
     fn new(node: Node, module: &str) -> Self {
         let name = node.field("name").unwrap_or(node);
         let mut apis = lookup(module, name.text(), node.file());
-        apis.retain(|_| !is_guarded(name));
+        apis.retain(|api| !is_guarded(name) || has_older_fallback(name, api));
         Self { node, name, alias: node.field("alias"), apis }
     }
 
@@ -128,6 +128,15 @@ impl Entry {
         let (_, name, fix) = begin(api).filter(|(_, name, _)| !name.contains('.'))?;
         self.adapt_uses(fix.replace(self.name, self.spelling(name)), api)
     }
+}
+
+/// Whether the `try` around an import falls back on what came before the name, where its successor is needed.
+fn has_older_fallback(name: Node, api: &Api) -> bool {
+    let attempt = name.statement().and_then(|it| it.parent()?.fills("try_statement", "body"));
+    api.module == "collections"
+        && api.life.is_removed()
+        && attempt
+            .is_some_and(|it| !it.text().contains("abc") && !it.text().contains("typing") && !is_guarded(it))
 }
 
 /// Imports some entries from their new module.
@@ -206,15 +215,23 @@ fn adapt(fix: Fix, api: &Api, usage: Node) -> Option<Fix> {
 /// A full argspec has seven fields where the old one had four, and `keywords` is called `varkw`.
 fn old_argspec(fix: Fix, call: Node) -> Fix {
     let target = call.fills("assignment", "right").and_then(|assignment| assignment.field("left"));
-    if target.is_some_and(|it| it.kind().contains("pattern"))
-        || call.parent().is_some_and(|it| it.is("list_splat"))
-    {
-        return fix.insert_after(call, "[:4]");
-    }
     let variable =
         target.and_then(|it| it.of_kind("identifier")?.binding()).filter(|it| it.value().is_some());
     let results = variable.map_or(vec![call], |variable| variable.uses.clone());
+    let reads_field = |result: &Node| result.fills("attribute", "object").is_some();
+    if results.iter().any(|it| counts_fields(*it)) && !results.iter().any(reads_field) {
+        return fix.insert_after(call, "[:4]");
+    }
     let fields =
         results.into_iter().filter_map(|result| result.fills("attribute", "object")?.field("attribute"));
     fields.filter(|field| field.text() == "keywords").fold(fix, |fix, field| fix.replace(field, "varkw"))
+}
+
+/// Whether this use of a tuple depends on its length: it is unpacked, or indexed from or up to its end.
+fn counts_fields(result: Node) -> bool {
+    let target = result.fills("assignment", "right").and_then(|it| it.field("left"));
+    let index = result.fills("subscript", "value").and_then(|it| it.field("subscript"));
+    target.is_some_and(|it| it.kind().contains("pattern"))
+        || result.parent().is_some_and(|it| it.is("list_splat"))
+        || index.is_some_and(|it| it.text().contains('-') || it.text().ends_with(':'))
 }

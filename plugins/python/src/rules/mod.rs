@@ -8,4 +8,7 @@ pub mod missing_type_hints;
 pub mod mutable_default;
 pub mod object_base;
 pub mod percent_format;
+pub mod regex_errors;
+pub mod regex_flags;
+pub mod regex_guesses;
 pub mod syntax_error;

@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 
 use crate::classes::{Lineage, arguments, is_object, last_name, local_class, member};
-use crate::lists::{remove_in_place, remove_items};
+use recoat_sdk::python::{remove_in_place, remove_items};
 
 rule! {
     /// Finds classes that list `object` as a base.

@@ -3,6 +3,7 @@
 mod calls;
 mod guards;
 mod layout;
+mod lists;
 mod names;
 mod precedence;
 mod strings;
@@ -11,6 +12,7 @@ mod types;
 pub use calls::{Call, Method};
 pub use guards::is_guarded;
 pub use layout::{body_statements, docstring, indent_unit, insert_first, remove_statement};
+pub use lists::{remove_in_place, remove_items};
 pub use precedence::{Precedence, operand};
 pub use strings::Str;
 pub use types::Type;

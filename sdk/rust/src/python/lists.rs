@@ -1,6 +1,6 @@
 //! Removes items from a comma-separated list, and keeps its comments.
 
-use recoat_sdk::prelude::*;
+use crate::{Fix, Node, Span};
 
 /// `None` if no item would be left.
 pub fn remove_items(mut fix: Fix, items: &[Node], unwanted: &[Node]) -> Option<Fix> {

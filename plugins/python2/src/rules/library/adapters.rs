@@ -1,0 +1,149 @@
+//! Fixes for old names whose successor depends on how they are used. Each takes the use and the old name.
+
+use recoat_sdk::prelude::*;
+use recoat_sdk::python::{Call, Precedence, Str, Type, operand, remove_statement};
+
+use super::template::rewrite;
+
+pub fn imap(node: Node, _: &str) -> Vec<Fix> {
+    let call = Call::of_callee(node).filter(|call| !call.node.has_comment());
+    let fix = |new: &str| Fix::safe(format!("Use `{new}`")).required().replace(node, builtin(new));
+    vec![match call.map(Call::arguments).as_deref() {
+        Some([function, first, ..]) if function.is("none") => {
+            fix("zip").delete(Span::new(function.start(), first.start()))
+        }
+        _ => fix("map"),
+    }]
+}
+
+/// A method no longer records a class, and one with no instance is the plain function.
+pub fn method_type(node: Node, name: &str) -> Vec<Fix> {
+    let call = Call::of_callee(node).filter(|call| !call.node.has_comment());
+    let fix = Fix::risky("Use `types.MethodType`").required();
+    let fix = match name {
+        "MethodType" => fix,
+        _ => fix.replace(node, code![import("types"), ".MethodType"]),
+    };
+    match call.and_then(|call| Some((call, call.exactly()?))) {
+        Some((call, [function, instance, _])) if instance.is("none") => {
+            vec![
+                Fix::risky("Use the function itself")
+                    .required()
+                    .replace(call.node, operand(function, Precedence::Atom)),
+            ]
+        }
+        Some((_, [_, instance, class])) => vec![fix.delete(Span::new(instance.end(), class.end()))],
+        None if name == "MethodType" => Vec::new(),
+        None if name == "UnboundMethodType" => {
+            [fix].into_iter().chain(rewrite("{types}.FunctionType", &[], node)).collect()
+        }
+        None => vec![fix],
+    }
+}
+
+pub fn string_method(node: Node, name: &str) -> Vec<Fix> {
+    let name = name.trim_end_matches("fields");
+    let call = Call::of_callee(node).filter(|call| call.list.is("argument_list"));
+    let arguments = call.map(Call::arguments).unwrap_or_default();
+    let subject = call.and_then(|call| call.positional().first().copied()).filter(|it| *it == arguments[0]);
+    let head = call.zip(subject).map(|(call, subject)| {
+        let end = arguments.get(1).map_or(call.node.end() - 1, |next| next.start());
+        (Span::new(node.start(), end), subject)
+    });
+    let Some((head, subject)) = head.filter(|_| call.is_some_and(|it| !it.node.has_comment())) else {
+        return Vec::from_iter(rewrite(&format!("{{:str}}.{name}"), &[], node));
+    };
+    // `string.zfill` took numbers too.
+    let receiver = match name == "zfill" && Type::of(subject) != Some(Type::Str) {
+        true => code![builtin("str"), "(", subject, ")"],
+        false => code![operand(subject, Precedence::Atom)],
+    };
+    let mut fix = Fix::safe(format!("Call the `{name}` method"))
+        .required()
+        .replace(head, code![receiver, ".", name, "("]);
+    // Only `split` and `expandtabs` take their arguments by name.
+    let keywords = arguments.iter().filter(|it| it.is("keyword_argument") && !name.ends_with("split"));
+    for (keyword, value) in keywords.filter_map(|it| Some((it, it.field("value")?))) {
+        fix = fix.delete(Span::new(keyword.start(), value.start()));
+    }
+    vec![fix]
+}
+
+pub fn maketrans(node: Node, _: &str) -> Vec<Fix> {
+    let arguments = Call::of_callee(node).map(Call::positional).unwrap_or_default();
+    let as_bytes = |fix: Fix, argument: &Node| match Str::all(*argument) {
+        Some(all) if all.iter().all(|it| it.is_bytes()) => fix,
+        Some(all) if all.iter().all(|it| it.body().is_ascii() && !it.is_unicode()) => {
+            all.iter().fold(fix, |fix, literal| fix.insert_before(literal.node, "b"))
+        }
+        _ if Precedence::of(*argument) == Precedence::Atom => {
+            fix.insert_after(*argument, ".encode(\"latin-1\")")
+        }
+        _ => fix.wrap(*argument, "(", ").encode(\"latin-1\")"),
+    };
+    let text = rewrite("{:str}.maketrans", &[], node);
+    let bytes = rewrite("{:bytes}.maketrans", &[], node).map(|fix| {
+        arguments.iter().fold(fix, as_bytes).symptoms(&["a bytes-like object is required, not 'dict'"])
+    });
+    let is_binary = arguments.iter().any(|it| Type::of(*it) == Some(Type::Bytes));
+    if is_binary { Vec::from_iter(bytes) } else { text.into_iter().chain(bytes).collect() }
+}
+
+pub fn remove_call(node: Node, _: &str) -> Vec<Fix> {
+    let statement =
+        Call::of_callee(node).and_then(|call| call.node.parent()?.of_kind("expression_statement"));
+    let fix = match statement.filter(|it| !it.has_comment()) {
+        Some(statement) => Some(remove_statement(Fix::risky("Remove the call").required(), statement)),
+        None => rewrite("lambda *args: None", &[], node).filter(|_| !node.is_target()),
+    };
+    Vec::from_iter(fix)
+}
+
+pub fn exitfunc(node: Node, _: &str) -> Vec<Fix> {
+    let assignment = node
+        .fills("assignment", "left")
+        .filter(|it| it.parent().is_some_and(|it| it.is("expression_statement")));
+    let function =
+        assignment.and_then(|it| it.field("right")).filter(|it| !it.is("assignment") && !it.is("none"));
+    let fix = |function: Node| {
+        let fix = Fix::risky("Use `atexit.register`").required().insert_after(function, ")");
+        fix.replace(Span::new(node.start(), function.start()), code![import("atexit"), ".register("])
+    };
+    Vec::from_iter(function.map(fix))
+}
+
+/// Whether the node is the class, or one of the classes, that `isinstance` asks about.
+fn is_checked_class(node: Node) -> bool {
+    let classes = node.parent().filter(|it| it.is("tuple")).unwrap_or(node);
+    Call::of_argument(classes).is_some_and(|(call, index)| {
+        index == 1 && matches!(call.callee.builtin(), Some("isinstance" | "issubclass"))
+    })
+}
+
+pub fn string_type(node: Node, name: &str) -> Vec<Fix> {
+    let templates: &[&str] = match (name, is_checked_class(node)) {
+        ("StringType", true) => &["{:str}", "({:str}, {:bytes})", "{:bytes}"],
+        ("StringType", false) => &["{:str}", "{:bytes}"],
+        (_, true) => &["{:str}", "({:str}, {:bytes})"],
+        (_, false) => &["({:str},)", "({:str}, {:bytes})"],
+    };
+    templates.iter().filter_map(|it| rewrite(it, &[], node)).collect()
+}
+
+/// No object is an instance of a classic class any more, but the code may have meant any instance at all.
+pub fn instance_type(node: Node, _: &str) -> Vec<Fix> {
+    let has_attributes = |subject: Node, at: Node| rewrite("{:hasattr}($0, \"__dict__\")", &[subject], at);
+    if let Some((call, 1)) = Call::of_argument(node).filter(|(call, _)| call.callee.is_builtin("isinstance"))
+    {
+        let other = call.exactly().and_then(|[subject, _]| has_attributes(subject, call.node));
+        return other.into_iter().chain(rewrite("()", &[], node)).collect();
+    }
+    let comparison = node.parent().filter(|it| it.is("comparison_operator") && it.parts().count() == 2);
+    let asked =
+        comparison.filter(|it| it.field("operators").is_some_and(|it| matches!(it.text(), "is" | "==")));
+    let of_type =
+        asked.and_then(|it| Call::cast(it.parts().next()?)).filter(|it| it.callee.is_builtin("type"));
+    let guess =
+        of_type.and_then(Call::exactly).zip(asked).and_then(|([subject], at)| has_attributes(subject, at));
+    guess.into_iter().chain(rewrite("{:object}", &[], node)).collect()
+}

@@ -1,0 +1,80 @@
+//! Decides whether the code around an old import already works on the target.
+
+use recoat_sdk::prelude::*;
+use recoat_sdk::python::is_guarded;
+
+use super::modules::{self, MODULES};
+use super::names;
+
+/// Standard modules that old code tries first because they were new at the time.
+const NEWER: [&str; 9] =
+    ["ast", "collections", "functools", "hashlib", "itertools", "json", "operator", "threading", "types"];
+
+/// Whether a statement never runs on the target, or has a fallback that does what it did.
+pub fn is_spared(statement: Node) -> bool {
+    let around = statement.ancestors().take_while(|it| !it.is("function_definition"));
+    let Some(attempt) = around.into_iter().find(|it| it.is("try_statement")) else {
+        return is_guarded(statement);
+    };
+    let branches = statement.ancestors().take_while(|it| *it != attempt).filter(|it| it.is("if_statement"));
+    if branches.last().is_some_and(|branch| is_guarded(statement) && !is_guarded(branch)) {
+        return true;
+    }
+    let Some(body) = attempt.field("body") else { return false };
+    let mut handlers = attempt.children().filter(|it| it.is("except_clause") && catches_import_error(*it));
+    let is_handled = if body.holds(statement) {
+        handlers.next().is_some_and(|handler| stands_in(handler, statement))
+    } else {
+        attempt.children().any(|it| it.is("except_clause") && it.holds(statement))
+            && succeeds(body, statement)
+    };
+    is_handled || is_spared(attempt)
+}
+
+fn catches_import_error(handler: Node) -> bool {
+    let classes = ["ImportError", "ModuleNotFoundError", "Exception"];
+    handler.field("value").is_none_or(|value| classes.iter().any(|class| value.text().contains(class)))
+}
+
+pub fn imports(block: Node) -> impl Iterator<Item = Node> {
+    block.subtree().filter(|it| matches!(it.kind(), "import_statement" | "import_from_statement"))
+}
+
+/// Whether an import statement asks for something that only Python 2 has.
+fn fails(statement: Node) -> bool {
+    let from = statement.field("module_name").map(Node::text);
+    statement.fields("name").map(|entry| entry.field("name").unwrap_or(entry).text()).any(|name| match from {
+        Some(module) => modules::is_gone(module) || !names::exists(module, name),
+        None => modules::is_gone(name),
+    })
+}
+
+/// Whether a handler gives the names of a failed import a real value on the target.
+fn stands_in(handler: Node, statement: Node) -> bool {
+    if imports(handler).next().is_some() {
+        return imports(handler).any(|it| !fails(it));
+    }
+    let mut bound = statement.fields("name").filter_map(|it| it.field("alias").or_else(|| it.parts().next()));
+    bound.all(|name| {
+        let is_real = |it: &Definition| it.node != name && !it.value.is_some_and(|value| value.is("none"));
+        // After `from itertools import imap as map` fails, the builtin shows through.
+        matches!(name.text(), "filter" | "frozenset" | "map" | "set" | "zip")
+            || name.binding().is_some_and(|variable| variable.definitions.iter().any(is_real))
+    })
+}
+
+/// Whether the body of a `try` is sure to work on the target, so that the `fallback` does not run.
+fn succeeds(body: Node, fallback: Node) -> bool {
+    let is_standard = |module: &str| {
+        let module = modules::root(module);
+        NEWER.contains(&module) || MODULES.iter().any(|it| modules::root(it.new) == module)
+    };
+    let works = |statement: Node| {
+        let module = statement.field("module_name").or_else(|| statement.field("name"));
+        let module = module.map_or("", |it| it.field("name").unwrap_or(it).text());
+        // Python 3.10 took the abstract classes out of `collections`.
+        let is_abstract = module == "collections" && fallback.text().contains("User");
+        is_standard(module) && !fails(statement) && !is_abstract
+    };
+    if imports(body).next().is_some() { imports(body).all(works) } else { is_guarded(fallback) }
+}
