@@ -28,9 +28,8 @@ pub fn operands(expression: Node) -> Option<(Node, Node)> {
 pub fn is_cmp(name: Node) -> bool {
     let stands_in = || {
         let function = name.binding()?.value()?.of_kind("function_definition")?;
-        let result = function.subtree().rfind(|it| it.is("return_statement"))?.parts().next()?;
-        let (left, right) = operands(result.of_kind("binary_operator")?)?;
-        Some(function.field("parameters")?.parts().map(Node::text).eq([left.text(), right.text()]))
+        let is_sign = function.text().contains("-1") || function.text().contains(") - (");
+        Some(is_sign && function.field("parameters")?.parts().count() == 2)
     };
     name.is_builtin("cmp") || (matches!(name.text(), "cmp" | "_cmp") && stands_in() == Some(true))
 }

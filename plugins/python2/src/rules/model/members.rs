@@ -70,6 +70,11 @@ impl Member {
     /// Adds members below this one, each given as lines in which a leading tab is one level of indentation.
     /// `None` if the class is written on one line.
     pub fn add_below(self, fix: Fix, members: &[String]) -> Option<Fix> {
+        self.below(members).map(|(place, text)| fix.insert_before(place, text))
+    }
+
+    /// Where and what [`Self::add_below`] inserts.
+    pub fn below(self, members: &[String]) -> Option<(Span, String)> {
         let in_body = |it: &Node| it.parent() == self.class.field("body");
         let anchor = std::iter::once(self.statement).chain(self.statement.ancestors()).find(in_body)?;
         let (file, indent) = (anchor.file(), anchor.indent()?);
@@ -78,8 +83,8 @@ impl Member {
         // At the start of the next line, it keeps clear of what other fixes append to the last statement.
         let end = file.line_at(anchor.end()).end;
         Some(match (end as usize) < file.text().len() {
-            true => fix.insert_before(Span::at(end + 1), text),
-            false => fix.insert_before(Span::at(end), format!("\n{text}")),
+            true => (Span::at(end + 1), text),
+            false => (Span::at(end), format!("\n{text}")),
         })
     }
 }
@@ -94,17 +99,17 @@ pub fn lay_out(lines: &str, indent: &str, near: Node) -> String {
     lines.lines().map(line).collect()
 }
 
-/// Makes `lines`, as [`lay_out`] takes them, run first in a function. `imports` gives them their placeholders.
-pub fn prepend(fix: Fix, function: Node, lines: &str, imports: fn(&str) -> Code) -> Option<Fix> {
+/// Makes `lines`, as [`lay_out`] takes them, run first in a function or class. `imports` gives them their placeholders.
+pub fn prepend(fix: Fix, function: Node, lines: &str, imports: impl Fn(String) -> Code) -> Option<Fix> {
     let first = function.field("body")?.parts().next()?;
     if first.indent().is_some() {
         let lines = Vec::from_iter(lay_out(lines, "", function).lines().map(str::to_owned));
         let (place, text) = python::insert_first(function, &lines)?;
-        return Some(fix.insert_before(place, imports(&text)));
+        return Some(fix.insert_before(place, imports(text)));
     }
     let indent = format!("{}{}", function.indent()?, python::indent_unit(function));
     let text = format!("\n{}{indent}", lay_out(lines, &indent, function));
-    Some(fix.replace(Span::new(function.child(":")?.end(), first.start()), imports(&text)))
+    Some(fix.replace(Span::new(function.child(":")?.end(), first.start()), imports(text)))
 }
 
 /// The one statement of a function, apart from its docstring.
