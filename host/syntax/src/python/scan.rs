@@ -295,6 +295,10 @@ impl Scan {
                 self.python3 = true;
             }
             (Kind::Name, "nonlocal") => self.unreserve(token, false),
+            (Kind::Name, "True" | "False") if is_bound(tokens, index) => {
+                self.python2 = true;
+                self.unreserve(token, false);
+            }
             (Kind::Name, "True" | "False" | "None")
                 if before == "." || (token.depth > 0 && next == "=" && matches!(before, "(" | ",")) =>
             {
@@ -303,6 +307,23 @@ impl Scan {
             }
             _ => {}
         }
+    }
+}
+
+/// Whether a statement gives the word at `index` a value: by importing or defining it, as a parameter,
+/// or in a parenthesised target.
+fn is_bound(tokens: &[Token], index: usize) -> bool {
+    let before = index.checked_sub(1).map_or("", |before| tokens[before].text);
+    let is_listed = tokens[index].depth == 1 && matches!(before, "(" | ",");
+    let mut outer = tokens[index..].iter().filter(|token| token.depth == 0);
+    match tokens[0].text {
+        "from" | "import" | "global" => true,
+        "def" if is_listed => tokens[..index].iter().all(|token| token.text != "->"),
+        "(" if is_listed => {
+            tokens[1..index].iter().all(|token| token.depth > 0)
+                && outer.nth(1).is_some_and(|token| token.text == "=")
+        }
+        _ => matches!(before, "def" | "class" | "as"),
     }
 }
 

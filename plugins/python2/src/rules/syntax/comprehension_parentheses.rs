@@ -27,9 +27,13 @@ fn check(clause: Node) -> Option<Finding> {
     let fix = Fix::safe("Add parentheses").required();
     let first = if clause.is("if_clause") { clause.parts().next() } else { clause.field("right") }?;
     let (comma, comprehension) = (clause.child(","), clause.parent()?);
+    // After an `if`, the grammar has no place for the comma and what follows it.
+    let is_stray = |it: &Node| it.is("ERROR") && it.text().starts_with(',');
+    let comma =
+        comma.or_else(|| clause.next_part().into_iter().chain(first.parts()).find(is_stray)?.child(","));
     if let Some(comma) = comma.filter(|_| comprehension.fills("call", "arguments").is_some()) {
-        let whole = Span::new(comprehension.parts().next()?.start(), first.end());
-        let is_alone = first.next_part().is_none() && clause.next_part().is_none();
+        let whole = Span::new(comprehension.parts().next()?.start(), comma.start());
+        let is_alone = clause.file().slice(Span::new(comma.end(), comprehension.end())).trim() == ")";
         let fix = if is_alone {
             Fix::safe("Remove the comma").required().delete(comma)
         } else {

@@ -32,6 +32,11 @@ fn check(statement: Node) -> Option<Finding> {
     let file = statement.file();
     let package = Package::of(file).filter(|_| !file.has_future("absolute_import"))?;
     let source = statement.field("module_name");
+    if let Some(init) = source.filter(|it| it.text() == "__init__" && !file.root().parts().any(is_main_block))
+    {
+        let fix = Fix::safe("Import from the package").required().replace(init, ".");
+        return Some(Finding::new(init, "Python 3 does not look for `__init__` in this package").fix(fix));
+    }
     let siblings: Vec<Node> = match source {
         Some(module) => {
             let wanted: Vec<&str> = statement.fields("name").map(|it| imported(it).text()).collect();

@@ -3,7 +3,9 @@
 mod backticks;
 mod bodies;
 mod bytes_literal;
+mod class_comprehension;
 mod comprehension_parentheses;
+mod constant_name;
 mod escapes;
 mod except_comma;
 mod exec;
@@ -11,7 +13,12 @@ mod exec_locals;
 mod generator_throw;
 mod implicit_relative_import;
 mod integer_literal;
+mod keyword_name;
+mod keywords;
+mod late_global;
 mod layout;
+mod leaked_variable;
+mod nested_star_import;
 mod not_equal;
 mod print;
 mod raise;
@@ -27,13 +34,19 @@ use recoat_sdk::{File, Rule};
 pub const RULES: &[Rule] = &[
     backticks::RULE,
     bytes_literal::RULE,
+    class_comprehension::RULE,
     comprehension_parentheses::RULE,
+    constant_name::RULE,
     except_comma::RULE,
     exec::RULE,
     exec_locals::RULE,
     generator_throw::RULE,
     implicit_relative_import::RULE,
     integer_literal::RULE,
+    keyword_name::RULE,
+    late_global::RULE,
+    leaked_variable::RULE,
+    nested_star_import::RULE,
     not_equal::RULE,
     print::RULE,
     raise::RULE,
@@ -44,5 +57,5 @@ pub const RULES: &[Rule] = &[
 ];
 
 pub fn facts(file: &'static File) -> Vec<(String, String)> {
-    layout::facts(file)
+    [layout::facts(file), keywords::facts(file)].concat()
 }

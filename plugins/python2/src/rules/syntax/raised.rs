@@ -73,6 +73,8 @@ impl Raised {
             vec![Instance, Argument]
         } else if !is_class(self.class) && is_repeatable && !names_message(value) {
             vec![Either, Spread]
+        } else if is_repeatable && self.was_caught() {
+            vec![Either, Argument]
         } else if is_repeatable {
             vec![Argument, Either, Spread]
         } else {
@@ -107,6 +109,17 @@ impl Raised {
             "tuple" => caught.parts().all(|it| derives(it, class, 0)),
             _ => derives(caught, class, 0),
         })
+    }
+
+    /// Whether an earlier handler for this very class may have set the value.
+    fn was_caught(self) -> bool {
+        let binding = self.value.of_kind("identifier").and_then(Node::binding);
+        let names = binding.into_iter().flat_map(|it| &it.definitions).filter(|it| it.kind == "except");
+        let mut caught = names.filter_map(|it| {
+            let named = it.node.enclosing("except_clause")?.field("value")?;
+            Some(named.of_kind("as_pattern").and_then(|it| it.parts().next()).unwrap_or(named))
+        });
+        self.value.enclosing("except_clause").is_none() && caught.any(|it| it.text() == self.class.text())
     }
 
     /// Whether the operands seem to be the parts of one `sys.exc_info()`.
