@@ -48,7 +48,12 @@ fn check(node: Node) -> Option<Finding> {
     let fix = match sort_after(node) {
         Some(sort) => {
             let fix = Fix::new(grade, "Use `sorted`").required();
-            python::remove_statement(lazy.wrap(fix, builtin("sorted")), sort)
+            match sort.indent() {
+                Some(_) => python::remove_statement(lazy.wrap(fix, builtin("sorted")), sort),
+                None => fix
+                    .insert_before(node, code![builtin("sorted"), "("])
+                    .replace(Span::new(node.end(), sort.end()), ")"),
+            }
         }
         None => lazy.listed(grade),
     };
@@ -63,7 +68,7 @@ fn sort_after(node: Node) -> Option<Node> {
     let sort = Method::cast(next.parts().next()?)
         .filter(|it| it.name.text() == "sort" && it.call.node.end() == next.end())?;
     let line = node.file().line_at(next.start());
-    let is_alone = node.file().slice(line).trim() == next.text();
+    let is_alone = next.indent().is_none() || node.file().slice(line).trim() == next.text();
     (is_alone && sort.call.arguments().is_empty() && sort.receiver.text() == assignment.field("left")?.text())
         .then_some(next)
 }

@@ -95,7 +95,12 @@ impl Lazy {
 
     pub fn in_list(self, fix: Fix) -> Fix {
         let node = self.call.node;
-        if node.is_free("list") { self.wrap(fix, "list") } else { fix.wrap(node, "[*", "]") }
+        // Where a variable hides `list`, a comprehension reads better than `builtins.list`.
+        let variable = ["item", "element"].into_iter().find(|name| node.is_free(name));
+        match variable.filter(|_| !node.is_free("list")) {
+            Some(name) => fix.wrap(node, format!("[{name} for {name} in "), "]"),
+            None => self.wrap(fix, builtin("list")),
+        }
     }
 }
 

@@ -43,9 +43,10 @@ fn drop_class(fix: Fix, name: Node) -> Option<Fix> {
     let classes =
         name.parent().filter(|it| matches!(it.kind(), "tuple" | "list" | "set") && !it.has_comment())?;
     let is_check = builtins::is_instance_check(classes);
+    let is_looped = classes.fills("for_statement", "right").is_some();
     let is_repeat = classes.parts().any(|it| it.is_builtin("int"));
     builtins::drop_item(fix, name, is_check)
-        .filter(|_| is_repeat && (is_check || builtins::is_searched(classes)))
+        .filter(|_| is_repeat && (is_check || is_looped || builtins::is_searched(classes)))
 }
 
 /// For `isinstance(x, int) or isinstance(x, long)`.

@@ -48,7 +48,8 @@ pub fn disturbs(lazy: Lazy, reads: &[Node]) -> bool {
             || sources.iter().any(|source| {
                 let change = Change { source: source.text(), key, fuel: 2 };
                 feeds_itself(read, *source)
-                    || (is_volatile(*source) && (looped.is_some() || comprehension.is_some()))
+                    || (is_namespace(*source) && looped.is_some())
+                    || (source.text() == "sys.modules" && looped.or(comprehension).is_some())
                     || steps.iter().any(|step| change.is(*step))
             })
     })
@@ -110,9 +111,9 @@ fn feeds_itself(read: Node, source: Node) -> bool {
     target.is_some_and(|it| it.text() == source.text())
 }
 
-/// Namespaces gain entries through plain assignments and imports.
-fn is_volatile(source: Node) -> bool {
-    matches!(source.text(), "globals()" | "locals()" | "vars()" | "sys.modules")
+/// Namespaces gain entries through plain assignments.
+fn is_namespace(source: Node) -> bool {
+    matches!(source.text(), "globals()" | "locals()" | "vars()")
 }
 
 #[derive(Clone, Copy)]
