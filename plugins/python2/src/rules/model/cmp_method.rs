@@ -85,8 +85,9 @@ fn check(class: Node) -> Option<Finding> {
     if missing.len() == 5 && lineage.foreign.is_empty() && !OPERATORS.iter().any(|(name, _)| heirs.has(name))
     {
         missing.truncate(2);
-        let decorator = code!["@", import("functools"), ".total_ordering\n", class.indent()?];
-        fix = fix.insert_before(class, decorator);
+        let decorator = code!["@", import("functools"), ".total_ordering\n", class.indent()?, "class"];
+        // Replacing the keyword keeps the decorator below whatever another fix puts above the class.
+        fix = fix.replace(class.child("class")?, decorator);
     }
     let hash = if missing[0].0 == "__eq__" { hash::inherited(class) } else { None };
     let is_private =

@@ -26,6 +26,14 @@ rule! {
     ///     def __getattr__(self, name):
     ///         return getattr(self.target, name)
     /// ```
+    ///
+    /// ```python
+    /// class Proxy(object):
+    ///     def __getattr__(self, name):
+    ///         if name == "target":
+    ///             raise AttributeError(name)
+    ///         return getattr(self.target, name)
+    /// ```
     id: "guess-model",
     risk: "Each guess is only as good as the tests that chose it.",
     kinds: &["class_definition", "function_definition", "identifier"],

@@ -82,7 +82,9 @@ impl Member {
             members.iter().map(|member| format!("\n{}", lay_out(member, indent, anchor))).collect();
         // At the start of the next line, it keeps clear of what other fixes append to the last statement.
         let end = file.line_at(anchor.end()).end;
+        let is_crowded = anchor.next_part().is_some() && !file.slice(file.line_at(end + 1)).trim().is_empty();
         Some(match (end as usize) < file.text().len() {
+            true if is_crowded => (Span::at(end + 1), text + "\n"),
             true => (Span::at(end + 1), text),
             false => (Span::at(end), format!("\n{text}")),
         })

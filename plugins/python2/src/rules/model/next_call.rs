@@ -59,11 +59,12 @@ fn check(node: Node) -> Option<Finding> {
                 is_named_so(receiver)
             }
             Some(_) => true,
+            None if is_expected_to_raise(node) => true,
             None if is_only_called(node) => !iterators::has_ordinary_method() || is_named_so(receiver),
             None => is_handed_on(node) && is_named_so(receiver) && !iterators::has_data_attribute(),
         };
     // Without a call, the name is more often a link or a setting.
-    let is_data = call.is_none() && known.is_none() && !is_only_called(node);
+    let is_data = call.is_none() && known.is_none() && !is_only_called(node) && !is_expected_to_raise(node);
     if is_data && (!is_handed_on(node) || iterators::has_data_attribute()) {
         return None;
     }
@@ -124,6 +125,17 @@ fn is_named_so(receiver: Node) -> bool {
         || name.contains("iter")
         || name.starts_with("gen")
         || name.ends_with("gen")
+}
+
+/// Whether it is the function in `assertRaises(Error, function)`.
+fn is_expected_to_raise(attribute: Node) -> bool {
+    Call::of_argument(attribute).is_some_and(|(call, index)| {
+        let is_step = call.positional()[0].text() == "StopIteration" || !iterators::has_ordinary_method();
+        index == 1
+            && call.arguments().len() == 2
+            && call.callee.text().to_lowercase().ends_with("raises")
+            && is_step
+    })
 }
 
 /// Whether it is kept in a variable, or on `self`, that is then called.

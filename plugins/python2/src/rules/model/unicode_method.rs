@@ -76,10 +76,7 @@ fn check(node: Node) -> Option<Finding> {
         text.result().zip(native.result()).is_some_and(|(text, native)| plain(text) == plain(native));
     let reads_text = native.value.subtree().any(|it| asks_self(it, &["unicode"]));
     if converts(native, &["unicode", "str"]) || encodes_it || is_same {
-        // An alias such as `__repr__ = __str__` needs the name defined above it.
-        let uses = &native.name.binding()?.uses;
-        let is_late = uses.iter().all(|it| it.start() > text.statement.end());
-        return Some(finding.fix(if is_late { native.remove(rename(fix)) } else { delegate(native, text)? }));
+        return Some(finding.fixes(lower_aliases(native.remove(rename(fix)), native, text)));
     }
     if reads_text || [text, native].iter().any(|it| it.value.text().contains("ncod")) {
         return Some(finding.fix(native.rename(rename(fix), "__bytes__")));
@@ -104,11 +101,12 @@ fn rename_uses(fix: Fix, text: Member) -> Fix {
         .fold(fix, |fix, name| fix.replace(*name, "__str__"))
 }
 
-/// Keeps `__str__` where it stands, with the result of `__unicode__`.
-fn delegate(native: Member, text: Member) -> Option<Fix> {
-    let fix = Fix::risky("Return text from `__str__`").required();
-    let fix = fix.replace(native.result()?, code![*native.parameters()?.first()?, "._text()"]);
-    Some(text.rename(fix, "_text"))
+/// Moves each alias such as `__repr__ = __str__` below the method that takes over the name.
+fn lower_aliases(fix: Fix, native: Member, text: Member) -> Option<Fix> {
+    let statements = native.name.binding()?.uses.iter().filter_map(|it| it.statement());
+    statements.filter(|it| it.start() < text.statement.start()).try_fold(fix, |fix, alias| {
+        text.add_below(python::remove_statement(fix, alias), &[alias.text().to_owned()])
+    })
 }
 
 /// Whether this is `kind(self)` or `self.__kind__(...)`, for one of some kinds of string.
