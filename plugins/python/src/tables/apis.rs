@@ -122,6 +122,7 @@ pub const APIS: &[Api] = apis! {
     "unittest", "findTestCases", 11, 13, Name("unittest", "TestLoader().loadTestsFromModule", Safe);
     "unittest", "getTestCaseNames", 11, 13, Advice("Use `unittest.TestLoader().getTestCaseNames`.");
     "unittest", "makeSuite", 11, 13, Name("unittest", "TestLoader().loadTestsFromTestCase", Safe);
+    "xml.etree.ElementTree", "_ElementInterface", 0, 4, Name("xml.etree.ElementTree", "Element", Safe);
     "xml.etree.ElementTree", "XMLTreeBuilder", 0, 4, Name("xml.etree.ElementTree", "XMLParser", Risky);
     @abcs "AsyncGenerator" "AsyncIterable" "AsyncIterator" "Awaitable" "ByteString" "Callable" "Collection"
     "Container" "Coroutine" "Generator" "Hashable" "ItemsView" "Iterable" "Iterator" "KeysView" "Mapping"

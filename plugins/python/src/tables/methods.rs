@@ -41,7 +41,7 @@ pub const TEST_CASE: Owner = Owner {
     makers: &["unittest.TestCase", "unittest.case.TestCase", "unittest.IsolatedAsyncioTestCase"],
     hint: Some(""),
 };
-const ARRAY: Owner = Owner { makers: &["array.array"], hint: None };
+const ARRAY: Owner = Owner { makers: &["array.array"], hint: Some("import array") };
 const CONDITION: Owner = Owner { makers: &["threading.Condition"], hint: Some("threading") };
 const CONFIG: Owner = Owner {
     makers: &["configparser.ConfigParser", "configparser.RawConfigParser", "configparser.SafeConfigParser"],

@@ -71,7 +71,6 @@ pub const MODULES: &[Module] = modules! {
     "popen2", 0, 0, "Use `subprocess.Popen` with pipes.";
     "posixfile", 0, 0, "Use `fcntl.lockf`.";
     "rexec", 0, 0, "Run untrusted code in a process of its own.";
-    "rfc822", 0, 0, "Use `email.utils` for dates and addresses, and `email.parser` for messages.";
     "sgmllib", 0, 0, "Use `html.parser`, or the backport `sgmllib3k` from PyPI.";
     "smtpd", 6, 12, "Use `aiosmtpd` from PyPI.";
     "sndhdr", 11, 13, "Use `filetype` or `puremagic`, or the backport `standard-sndhdr`, from PyPI.";

@@ -1,5 +1,5 @@
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Call, Method, Type};
+use recoat_sdk::python::{Call, Method, Precedence, Type};
 
 use super::layout::is_own_module;
 
@@ -58,8 +58,15 @@ fn check(node: Node) -> Option<Finding> {
     }
     let binary = use_bytes(Fix::risky("Use `BytesIO`").required(), call.callee);
     let word = call.callee.field("attribute").unwrap_or(call.callee);
-    let text = Fix::risky("Keep `StringIO`").required().replace(word, word);
-    Some(Finding::new(word, "this buffer holds bytes").advice("Use `io.BytesIO`.").fixes([binary, text]))
+    let text = call.exactly().filter(|_| starts_binary).map(|[data]| {
+        let fix = Fix::risky("Keep `StringIO`, and give it text").required();
+        match Method::cast(data).filter(|it| it.name.text() == "encode" && !data.has_comment()) {
+            Some(method) => fix.delete(Span::new(method.receiver.end(), data.end())),
+            None if Precedence::of(data) == Precedence::Atom => fix.insert_after(data, ".decode()"),
+            None => fix.wrap(data, "(", ").decode()"),
+        }
+    });
+    Some(Finding::new(word, "this buffer holds bytes").advice("Use `io.BytesIO`.").fix(binary).fixes(text))
 }
 
 /// Names `BytesIO` in the way that the file names `StringIO`.

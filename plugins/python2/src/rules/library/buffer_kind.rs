@@ -1,5 +1,5 @@
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Call, Method, Precedence, Str};
+use recoat_sdk::python::{Call, Method, Str};
 
 use super::binary_buffer::use_bytes;
 
@@ -25,8 +25,6 @@ rule! {
     ///     message.write_to(wire)
     ///     return wire.getvalue()
     /// ```
-    ///
-    /// A further guess encodes what the buffer starts with.
     id: "buffer-kind",
     risk: "A caller that no test covers may still expect text.",
     kinds: &["call", "class_definition"],
@@ -56,28 +54,17 @@ fn check(node: Node) -> Option<Finding> {
             || class.binding().and_then(Binding::value).is_some_and(|it| it.kind().ends_with("definition"));
         matches!(word, "StringIO" | "cStringIO" | "_StringIO") && !is_defined_here()
     };
-    let begin = |title: &str, class: Node| use_bytes(Fix::speculative(title).symptoms(&SYMPTOMS), class);
+    let begin = |class: Node| use_bytes(Fix::speculative("Use `BytesIO`").symptoms(&SYMPTOMS), class);
     let finding = |class: Node| Finding::new(class, "this buffer may hold bytes");
     let Some(call) = Call::cast(node) else {
         let base = node.field("superclasses")?.parts().find(is_buffer)?;
         let calls = node.field("body")?.subtree().filter_map(Method::cast).map(|it| it.receiver);
         let own = calls.filter(|it| it.text() == base.text());
-        return Some(finding(base).fix(own.fold(begin("Use `BytesIO`", base), use_bytes)));
+        return Some(finding(base).fix(own.fold(begin(base), use_bytes)));
     };
     let class = Some(call.callee).filter(is_buffer)?;
-    let plain = begin("Use `BytesIO`", class);
-    let Some([text]) = call.exactly() else { return Some(finding(class).fix(plain)) };
-    let encoded = begin("Use `BytesIO`, and encode the text", class);
-    let fixes = match Str::all(text) {
-        Some(all) if all.iter().any(|it| it.is_bytes()) => vec![plain],
-        Some(all) if all.iter().all(|it| it.body().is_ascii() && !it.is_unicode()) => {
-            vec![all.iter().fold(encoded, |fix, literal| fix.insert_before(literal.node, "b"))]
-        }
-        Some(_) => vec![encoded.insert_after(text, ".encode()")],
-        None if Precedence::of(text) == Precedence::Atom => {
-            vec![plain, encoded.insert_after(text, ".encode()")]
-        }
-        None => vec![plain, encoded.wrap(text, "(", ").encode()")],
-    };
-    Some(finding(class).fixes(fixes))
+    // `python2/guess-stream` has the guesses that also convert what the buffer starts with.
+    let literals = call.exactly().and_then(|[text]| Str::all(text));
+    let is_text = literals.is_some_and(|all| !all.iter().any(|it| it.is_bytes()));
+    (!is_text).then(|| finding(class).fix(begin(class)))
 }

@@ -45,18 +45,20 @@ fn fails(statement: Node) -> bool {
     let from = statement.field("module_name").map(Node::text);
     statement.fields("name").map(|entry| entry.field("name").unwrap_or(entry).text()).any(|name| match from {
         Some(module) => modules::is_gone(module) || !names::exists(module, name),
-        None => modules::is_gone(name),
+        None => modules::is_gone(name) || name == "dummy_threading",
     })
 }
 
 /// Whether a handler gives the names of a failed import a real value on the target.
 fn stands_in(handler: Node, statement: Node) -> bool {
     if imports(handler).next().is_some() {
-        return imports(handler).any(|it| !fails(it));
+        let is_unprotected = |it: &Node| it.parent() == handler.child("block");
+        return imports(handler).any(|it| !fails(it)) && !imports(handler).filter(is_unprotected).any(fails);
     }
     let mut bound = statement.fields("name").filter_map(|it| it.field("alias").or_else(|| it.parts().next()));
     bound.all(|name| {
-        let is_real = |it: &Definition| it.node != name && !it.value.is_some_and(|value| value.is("none"));
+        let is_stub = |value: Node| matches!(value.text(), "None" | "{}" | "[]" | "()");
+        let is_real = |it: &Definition| it.node != name && !it.value.is_some_and(is_stub);
         // After `from itertools import imap as map` fails, the builtin shows through.
         matches!(name.text(), "filter" | "frozenset" | "map" | "set" | "zip")
             || name.binding().is_some_and(|variable| variable.definitions.iter().any(is_real))
@@ -76,5 +78,11 @@ fn succeeds(body: Node, fallback: Node) -> bool {
         let is_abstract = module == "collections" && fallback.text().contains("User");
         is_standard(module) && !fails(statement) && !is_abstract
     };
-    if imports(body).next().is_some() { imports(body).all(works) } else { is_guarded(fallback) }
+    // An attribute of some object, unlike one of a module, may be missing on any version.
+    let asks_object = body.subtree().any(|it| it.is("attribute") && it.meanings().is_empty());
+    if imports(body).next().is_some() {
+        imports(body).all(works)
+    } else {
+        !asks_object && is_guarded(fallback)
+    }
 }

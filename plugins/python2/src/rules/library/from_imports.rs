@@ -59,8 +59,11 @@ pub fn check(statement: Node, wanted: fn(&str) -> bool) -> Vec<Finding> {
 
 fn gone(path: Node) -> Finding {
     let new = modules::find(path.text()).map_or("", |it| it.new);
-    Finding::new(path, format!("Python 3 has no such names in `{}`", path.text()))
-        .advice(format!("Use `{new}`."))
+    let message = match modules::is_gone(path.text()) {
+        true => format!("Python 3 has no module `{}`", path.text()),
+        false => format!("`{}` itself is empty in Python 3", path.text()),
+    };
+    Finding::new(path, message).advice(format!("Use `{new}`."))
 }
 
 impl Entry {
@@ -95,6 +98,7 @@ impl Entry {
             Some(_) => match old {
                 "DictMixin" => Plan::Move("collections.abc", "MutableMapping"),
                 "instancemethod" | "UnboundMethodType" => Plan::Move("types", "MethodType"),
+                "formatdate" => Plan::Move("email.utils", old),
                 "div" => Plan::Move("operator", "truediv"),
                 "StringType" => Plan::Assign("str"),
                 "StringTypes" => Plan::Assign("(str,)"),

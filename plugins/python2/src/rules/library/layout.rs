@@ -10,8 +10,12 @@ use super::names::{self, NAMES};
 pub fn facts(file: &'static File) -> Vec<(String, String)> {
     let is_standard = |name: &str| modules::find(name).is_some() || names::has_removals(name);
     let mut keys = BTreeSet::new();
-    let old: BTreeSet<&str> =
-        MODULES.iter().map(|it| it.old).chain(NAMES.iter().flat_map(|it| it.1.split_whitespace())).collect();
+    let old: BTreeSet<&str> = MODULES
+        .iter()
+        .map(|it| it.old)
+        .chain(["_ast"])
+        .chain(NAMES.iter().flat_map(|it| it.1.split_whitespace()))
+        .collect();
     let text = file.text();
     let mut want = |module: &str, name: &str| {
         if old.contains(name) {

@@ -99,6 +99,7 @@ modules! {
         "future_builtins" "builtins",
         "md5" "hashlib",
         "new" "types",
+        "rfc822" "email.utils",
         "sets" "builtins",
         "sha" "hashlib",
         "urllib" "urllib.request",

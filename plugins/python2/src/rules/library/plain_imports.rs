@@ -29,6 +29,10 @@ pub fn check(statement: Node, wanted: fn(&str) -> bool) -> Vec<Finding> {
     };
     let mut findings = Vec::new();
     for entry in statement.fields("name").filter_map(entry) {
+        if let Some(finding) = entry.whole_ast() {
+            findings.push(finding);
+            continue;
+        }
         let module = modules::find(entry.path.text());
         if module.is_some() && is_spared(statement) {
             continue;
@@ -95,6 +99,15 @@ impl Entry {
             uses::report(node, module, name, &import(module))
         };
         self.variable.uses.iter().filter_map(report).collect()
+    }
+
+    /// Where the uses of `_ast` cannot be ported one by one, `ast` stands in: it has all that and the old nodes.
+    fn whole_ast(&self) -> Option<Finding> {
+        let is_old = self.path.text() == "_ast" && self.node.file().is_python2();
+        (is_old && (is_exported(self.variable) || !self.is_sole())).then(|| {
+            let fix = self.keep_name(Fix::safe("Import `ast`").required(), "ast");
+            Finding::new(self.path, "Python 3 has `Str`, `Num` and `Index` only in `ast`").fix(fix)
+        })
     }
 
     fn begin(&self, module: &Module) -> (Finding, Fix) {

@@ -1,11 +1,12 @@
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Call, Method, is_guarded};
+use recoat_sdk::python::{Call, Method, is_guarded, remove_statement};
 
 rule! {
     /// Finds methods that Python 3.0 took from files, translations, requests and HTTP headers.
     ///
     /// A file is its own iterator, so `xreadlines` is gone. `gettext` returns text, so `ugettext` is too.
     /// A `Request` has attributes in place of `get_host` and its like, and headers are an `email.message.Message`.
+    /// An expat parser has no `returns_unicode` to set.
     ///
     /// ```python2
     /// for line in source.xreadlines():
@@ -26,7 +27,7 @@ rule! {
     survey: true,
 }
 
-const NAMES: [&str; 17] = [
+const NAMES: [&str; 18] = [
     "add_data",
     "get_data",
     "get_host",
@@ -41,6 +42,7 @@ const NAMES: [&str; 17] = [
     "gettype",
     "has_data",
     "is_unverifiable",
+    "returns_unicode",
     "ugettext",
     "ungettext",
     "xreadlines",
@@ -58,12 +60,16 @@ pub fn facts(file: &File) -> Vec<(String, String)> {
 fn check(node: Node) -> Option<Finding> {
     let word = node.field("attribute").filter(|it| NAMES.contains(&it.text()))?;
     let (receiver, name) = (node.field("object")?, word.text());
+    if name == "returns_unicode" {
+        return expat_switch(node);
+    }
     let is_foreign =
         receiver.qualified().is_some_and(|it| !it.starts_with("sys.") && !it.starts_with("gettext."));
     if node.is_target() || node.has_comment() || is_foreign || is_guarded(node) {
         return None;
     }
-    let is_own = !project::facts(&format!("library:method:{name}")).is_empty();
+    let is_own =
+        receiver.qualified().is_none() && !project::facts(&format!("library:method:{name}")).is_empty();
     let begin = |new: &str| {
         let fix = Fix::new(if is_own { Grade::Speculative } else { Grade::Risky }, format!("Use {new}"));
         fix.required_if(!is_own).symptoms(&[&format!("has no attribute '{name}'")])
@@ -105,6 +111,15 @@ fn check(node: Node) -> Option<Finding> {
     };
     let finding = Finding::new(word, format!("Python 3's library has no `{name}` method")).fix(fix);
     Some(if is_own { finding.severity(Severity::Warning) } else { finding })
+}
+
+/// An expat parser always returns text.
+fn expat_switch(node: Node) -> Option<Finding> {
+    let statement = node.fills("assignment", "left")?.parent()?.of_kind("expression_statement")?;
+    let is_parser = node.file().text().contains("expat") && node.field("object")?.text() != "self";
+    let fix = remove_statement(Fix::risky("Remove the assignment").required(), statement);
+    (is_parser && !is_guarded(node))
+        .then(|| Finding::new(node, "Python 3's expat parser has no `returns_unicode`").fix(fix))
 }
 
 fn value(node: Node) -> Node {

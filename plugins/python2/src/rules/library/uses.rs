@@ -68,6 +68,11 @@ fn as_builtin(fix: Fix, node: Node, new: &str) -> Fix {
             .is_some_and(|(call, index)| index == 1 && call.callee.is_builtin("isinstance"))
     });
     match classes.and_then(|_| node.previous_part()).filter(is_twin) {
+        Some(previous) if classes.is_some_and(|it| it.parts().count() == 2) => {
+            let tuple = classes.unwrap_or(node);
+            fix.delete(Span::new(tuple.start(), previous.start()))
+                .delete(Span::new(previous.end(), tuple.end()))
+        }
         Some(previous) => fix.delete(Span::new(previous.end(), node.end())),
         None => fix.replace(node, builtin(new)),
     }
