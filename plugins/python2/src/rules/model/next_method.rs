@@ -30,8 +30,8 @@ rule! {
     ///         return self.read()
     /// ```
     ///
-    /// The old name stays as well if the method takes options, or if the project has other methods
-    /// called `next`, whose calls cannot all be told apart.
+    /// The old name stays as well if the method takes options, if the object is not its own iterator, or if
+    /// the project has other methods called `next`, whose calls cannot all be told apart.
     id: "next-method",
     risk: "Code outside the project may still call `next` as a method.",
     severity: Severity::Error,
@@ -51,12 +51,15 @@ fn check(class: Node) -> Option<Finding> {
         return None;
     }
     let has_options = member.value.field("parameters").is_some_and(|list| list.parts().count() > 1);
+    let iterates_apart = Member::of(class, "__iter__")
+        .is_some_and(|it| !it.results().into_iter().any(|it| classes::of_self(it).is_some()));
+    let keeps_name = has_options || iterates_apart || iterators::has_ordinary_method();
     let rename = member.rename(Fix::risky("Rename it to `__next__`").required(), "__next__");
     let both = Fix::safe("Add `__next__`").required().symptoms(&["has no attribute 'next'"]);
     let both = member.add_below(both, &["__next__ = next".to_owned()]);
     let finding = Finding::new(member.name, "Python 3 calls `__next__`, not `next`");
     Some(match both {
-        Some(both) if has_options || iterators::has_ordinary_method() => finding.fix(both),
+        Some(both) if keeps_name => finding.fix(both),
         both => finding.fix(rename).fixes(both),
     })
 }
