@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use recoat_model::{Coverage, Event, Failure, Status, SuiteOutcome, TestId};
+use recoat_model::{Coverage, Event, Failure, Status, SuiteOutcome};
 use recoat_project::Scratch;
 use recoat_runner::{Allow, Kind, Request, Runner};
 
@@ -13,11 +13,9 @@ use crate::analysis::Purpose;
 use crate::catalog::{Catalog, State};
 use crate::draft::Draft;
 use crate::gate::{Bench, Halt, Trial};
+use crate::pace::Pace;
 use crate::weave::Rendered;
 use crate::{Error, Observer, Settings, Workspace};
-
-const TEST_TIMEOUT: Duration = Duration::from_secs(300);
-const COMMAND_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// A project's tests in its scratch copy.
 pub struct Suite<'a> {
@@ -28,12 +26,7 @@ pub struct Suite<'a> {
     workspace: &'a Workspace,
     observer: Observer<'a>,
     started: Instant,
-    /// The longest that a test or a runner's start has taken without hanging.
-    slowest: Duration,
-    /// Whether that covers all the tests, because some run could import them all.
-    knows_pace: bool,
-    /// The longest that each test has taken to pass in a run of the whole suite.
-    paces: BTreeMap<TestId, Duration>,
+    pace: Pace,
 }
 
 impl<'a> Suite<'a> {
@@ -46,19 +39,8 @@ impl<'a> Suite<'a> {
         };
         let scratch = workspace.project.scratch(&allow.iter().filter_map(inside).collect::<Vec<_>>())?;
         let runner = Runner::new(runner_settings(workspace, &scratch, settings.python.clone())?)?;
-        let (runs, full_runs, slowest, knows_pace, paces) = Default::default();
-        Ok(Self {
-            runner,
-            scratch,
-            runs,
-            full_runs,
-            workspace,
-            observer,
-            started,
-            slowest,
-            knows_pace,
-            paces,
-        })
+        let pace = Pace::new(settings.test_timeout.map(|limit| limit.0), runner.can_select());
+        Ok(Self { runner, scratch, runs: 0, full_runs: 0, workspace, observer, started, pace })
     }
 
     /// Runs the untouched project on another interpreter.
@@ -71,36 +53,6 @@ impl<'a> Suite<'a> {
         self.runner = own;
         self.scratch.show(&[]).map_err(|error| Halt::Failed(error.into()))?;
         outcome
-    }
-
-    /// A hang costs a whole time limit, so once the suite's pace is known the limit follows it.
-    fn time_limit(&self, trial: Trial) -> Duration {
-        let chosen = self.workspace.settings.test_timeout.map(|limit| limit.0);
-        let limit = chosen.unwrap_or(if self.runner.can_select() { TEST_TIMEOUT } else { COMMAND_TIMEOUT });
-        match trial {
-            Trial::Guess(_) if self.knows_pace => limit.min(Duration::from_secs(1) + self.slowest * 4),
-            _ if self.knows_pace && chosen.is_none() => limit.min(Duration::from_secs(5) + self.slowest * 10),
-            Trial::Guess(_) => limit.min(Duration::from_secs(20) + self.slowest * 4),
-            _ => limit,
-        }
-    }
-
-    /// A port can leave hundreds of tests hanging, so each that has ever passed gets its own limit.
-    fn own_limits(&self, trial: Trial) -> Vec<(TestId, Duration)> {
-        match trial {
-            Trial::Whole if self.workspace.settings.test_timeout.is_none() => self
-                .paces
-                .iter()
-                .map(|(id, pace)| (id.clone(), Duration::from_secs(2) + *pace * 20))
-                .collect(),
-            // Run alone, a test may pay for a fixture that another one paid for in the whole suite.
-            Trial::Guess(tests) => {
-                let limit =
-                    Duration::from_millis(700) + self.paces.values().max().copied().unwrap_or_default() * 5;
-                tests.iter().filter(|id| self.paces.contains_key(*id)).map(|id| (id.clone(), limit)).collect()
-            }
-            _ => Vec::new(),
-        }
     }
 
     pub fn must_stop(&self) -> bool {
@@ -120,21 +72,18 @@ impl<'a> Suite<'a> {
         if stop() {
             return Err(Halt::Stopped);
         }
-        let (test_timeout, shorter_timeouts) = (self.time_limit(trial), &self.own_limits(trial));
+        let (test_timeout, shorter_timeouts) = (self.pace.limit(trial), &self.pace.own_limits(trial));
         let request = Request { only, coverage, test_timeout, shorter_timeouts, stop: &stop };
-        let is_hang =
-            |failure: &Option<Failure>| failure.as_ref().is_some_and(|it| it.kind == Failure::TIMEOUT);
         let (mut passed, mut failed) = (0, 0);
         let outcome = self.runner.run(&request, &mut |id, test| {
             passed += usize::from(test.status == Status::Passed);
             failed += usize::from(test.status == Status::Failed);
             observer.tell(Event::Tests { passed, failed });
             match trial {
-                Trial::Guess(_) if is_hang(&test.failure) => hung.set(true),
-                Trial::Whole if is_hang(&test.failure) => {
-                    observer.tell(Event::Note(format!("{id} hung, and was stopped")))
-                }
-                _ => {}
+                _ if !self.pace.is_new_hang(id, test) => {}
+                Trial::Guess(_) => hung.set(true),
+                Trial::Whole => observer.tell(Event::Note(format!("{id} hung, and was stopped"))),
+                Trial::Only(_) => {}
             }
         });
         self.runs += outcome.as_ref().map_or(1, |outcome| outcome.starts);
@@ -144,21 +93,7 @@ impl<'a> Suite<'a> {
             return Err(Halt::Stopped);
         }
         if matches!(trial, Trial::Whole) && outcome.complete {
-            let seconds = |hangs: bool| {
-                outcome.tests.values().filter(move |it| hangs || !is_hang(&it.failure)).map(|it| it.seconds)
-            };
-            let start_up = (begun.elapsed().as_secs_f64() - seconds(true).sum::<f64>())
-                / f64::from(outcome.starts.max(1));
-            self.slowest = self.slowest.max(
-                Duration::try_from_secs_f64(seconds(false).fold(start_up, f64::max)).unwrap_or_default(),
-            );
-            for (id, test) in outcome.tests.iter().filter(|(_, test)| test.status == Status::Passed) {
-                let pace = self.paces.entry(id.clone()).or_default();
-                *pace = Duration::try_from_secs_f64(test.seconds.min(1e6)).unwrap_or_default().max(*pace);
-            }
-            let is_green = outcome.with_status(Status::Failed).next().is_none();
-            self.knows_pace |= is_green
-                || (self.runner.can_select() && outcome.tests.values().all(|it| !it.is_broken_module()));
+            self.pace.learn(&outcome, begun.elapsed());
         }
         Ok(outcome)
     }

@@ -12,6 +12,7 @@ mod gate;
 mod guard;
 mod home;
 mod migrate;
+mod pace;
 mod parallel;
 pub mod report;
 mod rules;

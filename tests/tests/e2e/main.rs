@@ -7,6 +7,7 @@ mod examples;
 mod fixtures;
 mod isolation;
 mod plugins;
+mod porting;
 mod sample;
 mod scope;
 mod settings;

@@ -30,7 +30,10 @@ pub enum Progress {
     Same,
     /// It fails in another way, at about the same point.
     Sideways,
+    /// It runs more before it fails. A wrong guess can do that too, by putting off the error.
     Further,
+    /// It reaches a later stage, or a later statement of the test or of a module.
+    Ahead,
     Passes,
 }
 
@@ -53,7 +56,7 @@ pub fn progress(old: &TestOutcome, new: &TestOutcome) -> Progress {
     // One import that compiles can lead to another file that does not.
     let stage = |failure: &Failure| failure.stage.max(Stage::Import);
     if stage(old_failure) != stage(new_failure) {
-        return if stage(old_failure) < stage(new_failure) { Progress::Further } else { Progress::Worse };
+        return if stage(old_failure) < stage(new_failure) { Progress::Ahead } else { Progress::Worse };
     }
     let (gained, lost) = (beyond(&new.lines, &old.lines), beyond(&old.lines, &new.lines));
     let moved = moved(old_failure, new_failure);
@@ -66,8 +69,8 @@ pub fn progress(old: &TestOutcome, new: &TestOutcome) -> Progress {
                 Progress::Sideways
             }
         }
-        Some((0, true)) if gained > 0 || lost == 0 => Progress::Further,
-        Some((0, false)) if gained <= lost => Progress::Worse,
+        Some((true, true)) if gained > 0 || lost == 0 => Progress::Ahead,
+        Some((true, false)) if gained <= lost => Progress::Worse,
         _ if differs && gained > lost => Progress::Further,
         Some((_, true)) if gained == 0 && lost == 0 => Progress::Further,
         _ if lost > gained + 2 => Progress::Worse,
@@ -76,11 +79,13 @@ pub fn progress(old: &TestOutcome, new: &TestOutcome) -> Progress {
     }
 }
 
-/// The depth at which two tracebacks part within one function, and whether the new one is lower in it.
-fn moved(old: &Failure, new: &Failure) -> Option<(usize, bool)> {
+/// If two tracebacks part within one function: whether that is the test or a module, and whether
+/// the new one is lower in it.
+fn moved(old: &Failure, new: &Failure) -> Option<(bool, bool)> {
     let (depth, (old, new)) =
         old.frames.iter().zip(&new.frames).enumerate().find(|(_, (old, new))| old != new)?;
-    (old.path == new.path && old.function == new.function).then_some((depth, new.line > old.line))
+    (old.path == new.path && old.function == new.function)
+        .then_some((depth == 0 || old.function == "<module>", new.line > old.line))
 }
 
 /// How many lines only `these` hold.

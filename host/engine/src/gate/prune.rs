@@ -1,4 +1,4 @@
-//! Drops the guesses that turn out not to be needed.
+//! Drops the guesses that turn out not to be needed, and those that only put off a failure.
 
 use std::rc::Rc;
 
@@ -85,7 +85,7 @@ impl Gate<'_> {
         for tests in [first, rest].into_iter().filter(|tests| !tests.is_empty()) {
             let trial = self.run_guess(state, &tests)?;
             let suffers = |id: &TestId| {
-                trial.tests.get(id).is_none_or(|test| progress(test, &best.tests[id]) >= Progress::Further)
+                trial.tests.get(id).is_none_or(|test| progress(test, &best.tests[id]) >= Progress::Ahead)
             };
             if tests.iter().any(suffers) {
                 return Ok(false);

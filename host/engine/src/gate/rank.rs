@@ -12,6 +12,16 @@ use crate::catalog::{Candidate, Catalog, ChangeId, Place};
 pub struct Move {
     pub changes: Vec<ChangeId>,
     pub chance: f64,
+    /// How many moves it chains.
+    pub depth: usize,
+    /// It was tried once, and only took a test further.
+    pub is_second_chance: bool,
+}
+
+impl Move {
+    pub fn new(changes: Vec<ChangeId>, chance: f64) -> Self {
+        Self { changes, chance, depth: 1, is_second_chance: false }
+    }
 }
 
 /// Below this a move is not worth a run.
@@ -55,7 +65,7 @@ impl Scene<'_> {
                 continue;
             }
             let chance = nearness * fit(candidate, &told);
-            moves.push(Move { changes: vec![id], chance });
+            moves.push(Move::new(vec![id], chance));
             let (family, place) = (candidate.family.as_str(), &candidate.places[0]);
             let extents = [
                 (0, &*place.path, *place.statement.start()),
@@ -76,10 +86,8 @@ impl Scene<'_> {
             if members.len() > 1 && seen.insert(changes.clone()) {
                 // One wrong member spoils the move, so a larger one is not simply likelier.
                 let sum: f64 = members.iter().map(|(chance, _)| chance).sum();
-                moves.push(Move {
-                    changes,
-                    chance: sum.min(members[0].0 * 2.0) * [0.45, 0.4, 0.3, 0.25][usize::from(level)],
-                });
+                let discount = [0.45, 0.4, 0.3, 0.25][usize::from(level)];
+                moves.push(Move::new(changes, sum.min(members[0].0 * 2.0) * discount));
             }
         }
         moves.retain(|it| it.chance >= LEAST_CHANCE);

@@ -21,6 +21,8 @@ const JUDGES: usize = 2;
 const SAMPLE: usize = 30;
 /// How many moves may be chained when each only changes the failure.
 const DEPTH: usize = 3;
+/// How much less likely its rivals must be before a move that only gets further is kept.
+const PATIENCE: f64 = 0.6;
 /// The whole suite confirms this many kept moves at a time, and only so often before the end.
 const MOVES_PER_CONFIRMATION: usize = 20;
 const CONFIRMATIONS: u32 = 8;
@@ -34,7 +36,7 @@ pub struct Spent {
     /// Whether the budget ended a search that still had moves.
     pub ran_out: bool,
     confirmations: u32,
-    tried: HashSet<(Signature, Vec<Key>)>,
+    tried: HashSet<(Signature, Vec<Key>, bool)>,
 }
 
 /// Failing tests with one signature.
@@ -43,8 +45,8 @@ struct Group {
     /// Those that run the least come first.
     tests: Vec<TestId>,
     weight: f64,
-    /// Best last, each with the number of moves that it chains.
-    moves: Vec<(Move, usize)>,
+    /// Best last.
+    moves: Vec<Move>,
 }
 
 struct Search<'g, 'a> {
@@ -56,6 +58,10 @@ struct Search<'g, 'a> {
     stale: BTreeSet<TestId>,
     offered: Vec<ChangeId>,
     executed: Executed,
+    /// The moves that earlier tries suggested.
+    pending: BTreeMap<Signature, Vec<Move>>,
+    /// The judges that have been run by themselves.
+    controlled: HashSet<(Signature, Vec<TestId>)>,
     unconfirmed: usize,
 }
 
@@ -67,7 +73,7 @@ impl Gate<'_> {
         }
         let mut retried = false;
         loop {
-            let (stale, offered, executed) = Default::default();
+            let (stale, offered, executed, pending, controlled) = Default::default();
             let start = state.clone();
             let mut search = Search {
                 gate: self,
@@ -76,6 +82,8 @@ impl Gate<'_> {
                 stale,
                 offered,
                 executed,
+                pending,
+                controlled,
                 unconfirmed: 0,
             };
             search.run()?;
@@ -118,8 +126,7 @@ impl Search<'_, '_> {
         loop {
             let now = self.gate.bench.elapsed();
             self.gate.spent.time += now - std::mem::replace(&mut last, now);
-            let promise =
-                |group: &Group| group.moves.last().map(|(next, _)| next.chance * group.weight.sqrt());
+            let promise = |group: &Group| group.moves.last().map(|next| next.chance * group.weight.sqrt());
             let open = groups.iter_mut().filter_map(|group| Some((promise(group)?, group)));
             let Some((_, group)) = open.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Ok(()) };
             if !self.gate.has_budget(SHARE) {
@@ -184,11 +191,12 @@ impl Search<'_, '_> {
         self.offered = offered;
         self.executed = Executed::new(&self.outcome, &self.gate.flaky, self.gate.bench.can_select());
         for group in &mut groups {
-            let moves = self.moves(&self.outcome.tests[&group.tests[0]]).into_iter().rev();
-            group.moves = moves
-                .filter(|it| !self.gate.spent.tried.contains(&self.key(group, it)))
-                .map(|it| (it, 1))
-                .collect();
+            let pending = self.pending.get(&group.signature).into_iter().flatten();
+            let pending = pending.filter(|it| !it.changes.iter().any(|id| self.state.contains(*id))).cloned();
+            group.moves = pending.chain(self.moves(&self.outcome.tests[&group.tests[0]])).collect();
+            group.moves.retain(|it| !self.gate.spent.tried.contains(&self.key(&group.signature, it)));
+            group.moves.reverse();
+            group.moves.sort_by(|a, b| a.chance.total_cmp(&b.chance));
         }
         groups
     }
@@ -199,62 +207,91 @@ impl Search<'_, '_> {
             .moves(test)
     }
 
-    fn key(&self, group: &Group, next: &Move) -> (Signature, Vec<Key>) {
+    fn key(&self, signature: &Signature, next: &Move) -> (Signature, Vec<Key>, bool) {
         let mut keys: Vec<Key> =
             next.changes.iter().map(|id| self.gate.catalog().candidate(*id).key()).collect();
         keys.sort();
-        (group.signature.clone(), keys)
+        (signature.clone(), keys, next.is_second_chance)
     }
 
     /// Tries the group's next move, and says whether the groups must be formed anew.
     fn step(&mut self, group: &mut Group) -> Result<bool, Halt> {
         let judges: Vec<TestId> = spread(&group.tests, JUDGES);
         if judges.iter().any(|id| self.stale.contains(id)) {
-            let mut due: Vec<TestId> = spread(&group.tests, SAMPLE * 2);
-            due.extend(judges);
+            let due = [spread(&group.tests, SAMPLE * 2), judges].concat();
             let fresh = self.gate.run_guess(&self.state, &due)?;
             self.absorb(&due, fresh);
             return Ok(true);
         }
-        let Some((next, depth)) = group.moves.pop() else { return Ok(false) };
-        if !self.gate.spent.tried.insert(self.key(group, &next)) {
+        let Some(next) = group.moves.pop() else { return Ok(false) };
+        if !self.gate.spent.tried.insert(self.key(&group.signature, &next)) {
             return Ok(false);
         }
         let Some(state) = self.apply(&next.changes) else { return Ok(false) };
         let trial = self.gate.run_guess(&state, &judges)?;
         let verdicts: Vec<Progress> = judges.iter().map(|id| self.judge(id, &trial)).collect();
         let best = verdicts.iter().copied().max().unwrap_or(Progress::Same);
-        let helps =
-            best == Progress::Passes || (best == Progress::Further && !verdicts.contains(&Progress::Worse));
-        let obstacle = if helps {
-            let helped = judges
-                .iter()
-                .zip(&verdicts)
-                .filter(|(_, it)| **it >= Progress::Further)
-                .map(|(id, _)| id.clone());
-            match self.keep(state, &next.changes, helped.collect(), group, trial)? {
-                None => return Ok(true),
-                obstacle => obstacle,
+        if best < Progress::Sideways || (best < Progress::Ahead && verdicts.contains(&Progress::Worse)) {
+            return Ok(false);
+        }
+        // Alone, a test may do better than it did after the others, with no change at all.
+        if self.controlled.insert((group.signature.clone(), judges.clone())) && self.gate.bench.can_select() {
+            let control = self.gate.run_guess(&self.state, &judges)?;
+            if judges.iter().any(|id| self.judge(id, &control) >= Progress::Sideways) {
+                self.absorb(&judges, control);
+                return Ok(true);
             }
-        } else {
-            let sideways = judges.iter().zip(verdicts).find(|(_, verdict)| *verdict == Progress::Sideways);
-            sideways.and_then(|(id, _)| trial.tests.get(id).cloned())
+        }
+
+        let with = |least| {
+            judges.iter().zip(&verdicts).filter(move |(_, it)| **it >= least).map(|(id, _)| id.clone())
         };
-        // The move may be right, and only need another beside it.
-        if let Some(obstacle) = obstacle.filter(|_| depth < DEPTH) {
-            let catalog = self.gate.catalog();
-            let is_new = |id: &ChangeId| {
-                next.changes.iter().all(|old| old != id && !catalog.entries[*old].conflicts.contains(id))
-            };
-            let seconds = self.moves(&obstacle).into_iter().filter(|it| it.changes.iter().all(is_new));
-            let trust = if helps { 1.0 } else { next.chance.sqrt() * 0.7 };
-            for second in seconds.take(if helps { 8 } else { 3 }) {
-                let changes = [next.changes.clone(), second.changes].concat();
-                group.moves.push((Move { changes, chance: trust * second.chance }, depth + 1));
+        if best >= Progress::Ahead || (best == Progress::Further && next.is_second_chance) {
+            match self.keep(state, &next.changes, with(Progress::Further).collect(), group, trial)? {
+                None => return Ok(true),
+                Some(obstacle) => self.follow_up(group, &next, &obstacle, 1.0, 8),
             }
-            group.moves.sort_by(|a, b| a.0.chance.total_cmp(&b.0.chance));
+        } else if let Some(obstacle) = with(best).find_map(|id| trial.tests.get(&id)) {
+            let is_further = best == Progress::Further;
+            self.follow_up(
+                group,
+                &next,
+                obstacle,
+                if is_further { next.chance } else { next.chance.sqrt() * 0.5 },
+                3,
+            );
+            if is_further {
+                // It is kept only if its rivals do no better.
+                self.offer(group, Move { chance: next.chance * PATIENCE, is_second_chance: true, ..next });
+            }
         }
         Ok(false)
+    }
+
+    /// The move may be right, and only need another beside it.
+    fn follow_up(
+        &mut self,
+        group: &mut Group,
+        first: &Move,
+        obstacle: &TestOutcome,
+        trust: f64,
+        count: usize,
+    ) {
+        let entries = &self.gate.catalog().entries;
+        let is_new = |id: &ChangeId| {
+            first.changes.iter().all(|old| old != id && !entries[*old].conflicts.contains(id))
+        };
+        let mut seconds = if first.depth < DEPTH { self.moves(obstacle) } else { Vec::new() };
+        seconds.retain(|second| second.changes.iter().all(is_new));
+        for second in seconds.into_iter().take(count) {
+            let changes = [first.changes.clone(), second.changes].concat();
+            self.offer(group, Move { depth: first.depth + 1, ..Move::new(changes, trust * second.chance) });
+        }
+    }
+
+    fn offer(&mut self, group: &mut Group, next: Move) {
+        group.moves.insert(group.moves.partition_point(|other| other.chance <= next.chance), next.clone());
+        self.pending.entry(group.signature.clone()).or_default().push(next);
     }
 
     /// The present state with a move, if that fits and passes the guard.
@@ -281,7 +318,7 @@ impl Search<'_, '_> {
                     .values()
                     .any(|new| !new.is_broken_module() && (old.path.is_none() || new.path == old.path)) =>
             {
-                Progress::Further
+                Progress::Ahead
             }
             None => Progress::Worse,
         }
