@@ -66,7 +66,19 @@ fn check(node: Node) -> Option<Finding> {
             None => fix.wrap(data, "(", ").decode()"),
         }
     });
-    Some(Finding::new(word, "this buffer holds bytes").advice("Use `io.BytesIO`.").fix(binary).fixes(text))
+    let mut fixes = vec![binary];
+    if let Some([data]) = call.exactly().filter(|_| !starts_binary) {
+        let fix = use_bytes(Fix::risky("Use `BytesIO`, and encode the text").required(), call.callee);
+        let fix = match Precedence::of(data) {
+            Precedence::Atom => fix.insert_after(data, ".encode()"),
+            _ => fix.wrap(data, "(", ").encode()"),
+        };
+        // A literal with escapes for bytes is left to the rules that make it a `bytes` literal.
+        let is_text = Type::of(data) == Some(Type::Str) && !data.text().contains("\\x");
+        fixes.insert(usize::from(!is_text), fix.symptoms(&["bytes-like object is required, not 'str'"]));
+    }
+    fixes.extend(text);
+    Some(Finding::new(word, "this buffer holds bytes").advice("Use `io.BytesIO`.").fixes(fixes))
 }
 
 /// Names `BytesIO` in the way that the file names `StringIO`.
@@ -108,6 +120,9 @@ fn is_binary_use(buffer: Node) -> bool {
     }
     let argument = buffer.fills("keyword_argument", "value").unwrap_or(buffer);
     let call = argument.parent().and_then(|list| Call::cast(list.of_kind("argument_list")?.parent()?));
+    if call.and_then(Call::method).is_some_and(|expat| expat.name.text() == "ParseFile") {
+        return true;
+    }
     let callee = call.map(|call| Call::cast(call.callee).unwrap_or(call).callee);
     callee
         .is_some_and(|it| it.meanings().iter().any(|name| BINARY_USERS.contains(&super::modules::root(name))))
