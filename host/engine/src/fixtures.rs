@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use recoat_model::{Finding, Grade};
+use recoat_model::{FileResult, Finding, Grade};
 use recoat_plugin::{Origin, Plugin, Rule, Runtime};
 use recoat_project::Project;
 use recoat_store::PortedFiles;
@@ -23,6 +23,9 @@ use crate::draft::Draft;
 use crate::files::{Files, Overlay};
 use crate::gate::{Gate, Policy};
 use crate::{Error, Grant, Home, Observer, Rules, Settings, Workspace};
+
+/// Begins each file of an example that has several.
+const FILE_MARK: &str = "# file: ";
 
 pub struct Tester<'a> {
     folder: &'a Path,
@@ -107,17 +110,26 @@ impl<'a> Tester<'a> {
         let blocks: Vec<(&str, &str)> =
             rule.docs.split("```").skip(1).step_by(2).filter_map(|it| it.split_once('\n')).collect();
         let Some(&(tag, code)) = blocks.first() else { return Ok(vec!["its docs have no example".into()]) };
-        let name = if tag.starts_with("python") || tag.is_empty() {
-            "example.py"
-        } else {
-            tag.rsplit(' ').next().unwrap_or(tag)
-        };
         let folder = tempfile::tempdir().map_err(Error::io("make a folder in", &std::env::temp_dir()))?;
-        let path = folder.path().join(file_name(Path::new(name)));
-        fs::write(&path, code).map_err(Error::io("write", &path))?;
+        let files: Vec<(&str, &str)> = match code.strip_prefix(FILE_MARK) {
+            Some(rest) => rest.split(FILE_MARK).filter_map(|file| file.split_once('\n')).collect(),
+            None => vec![("example.py", code)],
+        };
+        let result = |&(path, text): &(&str, &str)| FileResult {
+            path: path.into(),
+            before: None,
+            after: Some(text.into()),
+            moved_from: None,
+        };
+        Project::open(folder.path(), &[])?.apply(&files.iter().map(result).collect::<Vec<_>>())?;
         let mut trial =
             self.try_out(rule, folder.path(), None, if tag == "python2" { "from=python2" } else { "" })?;
-        let after = trial.results.remove(name).flatten();
+        let show = |(path, text): (&String, &Option<String>)| {
+            let mark =
+                if code.starts_with(FILE_MARK) { format!("{FILE_MARK}{path}\n") } else { String::new() };
+            mark + text.as_deref().unwrap_or_default()
+        };
+        let after = (!trial.results.is_empty()).then(|| trial.results.iter().map(show).collect::<String>());
         match (blocks.get(1), after) {
             _ if trial.findings == 0 => trial.faults.push("its example has no finding".into()),
             (Some((_, shown)), Some(after)) if *shown != after => {

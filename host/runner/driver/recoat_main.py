@@ -47,6 +47,10 @@ def main():
 
     job = read_job()
     name, reason = job["runner"], None
+    # The project may be, or have a module named like, something that the runner needs.
+    project = recoat_project.Project(job)
+    whole_path, earlier = sys.path[:], set(sys.modules)
+    sys.path[:] = [entry for entry in sys.path if not project.inside(entry, project.root)]
     if name != "unittest":
         try:
             import recoat_pytest
@@ -58,12 +62,14 @@ def main():
         import recoat_unittest
 
         run = recoat_unittest.run
+    sys.path[:] = whole_path
+    for_runner = set(sys.modules) - earlier
     getattr(gc, "freeze", lambda: None)()
     if job["serve"]:
         import recoat_server
 
         # The runner may have imported some of the project, which the next job could have changed.
-        is_stale = any(map(recoat_project.Project(job).relative, recoat_project.module_files()))
+        is_stale = any(map(project.relative, recoat_project.module_files()))
         recoat_server.serve(int(sys.argv[2]), job["root"], job["private_folders"], not is_stale)
         job = read_job()
     gc.enable()
@@ -78,6 +84,7 @@ def main():
     sys.path[:] = [entry for entry in sys.path if entry != here]
     sys.argv[:] = [name] + job["args"]
     project.put_first()
+    project.reclaim(for_runner)
     try:
         understood = run(job, report, recoat_selection.Selection(job["only"], job["settled"]))
     except BaseException:

@@ -3,11 +3,11 @@
 import os
 import sys
 from os import stat
-from os.path import join, normpath
+from os.path import isfile, join, normpath
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List, Optional
+    from typing import Any, Dict, List, Optional, Set
 
 
 def is_under(path, folder):
@@ -58,6 +58,17 @@ class Project(object):
         if self.import_first:
             inherited = [entry for entry in [os.environ.get("PYTHONPATH")] if entry]
             os.environ["PYTHONPATH"] = os.pathsep.join(self.import_first + inherited)
+
+    def reclaim(self, modules):
+        # type: (Set[str]) -> None
+        """Forget those that the project has too, or its tests would run the runner's copy."""
+        folders = [entry for entry in sys.path if self.inside(entry, self.root)]
+        tops = {name.partition(".")[0] for name in modules} & modules
+        paths = [(top, join(self.root, folder, top)) for top in tops for folder in folders]
+        own = {top for top, path in paths if isfile(path + ".py") or isfile(join(path, "__init__.py"))}
+        for name in modules:
+            if name.partition(".")[0] in own - {"pytest", "_pytest", "pluggy", "unittest"}:
+                sys.modules.pop(name, None)
 
     def redirect_editable_installs(self):
         # type: () -> None

@@ -97,7 +97,9 @@ impl<'a> Gate<'a> {
 
     /// Keeps what needs no test.
     pub fn decide_untested(&mut self) {
-        self.state = self.settle(State::new(), Some(&Executed::default()));
+        // An optional fix may copy text, which a rule marked `once` would then pass over.
+        let required = self.settle(State::new(), None);
+        self.state = self.settle(required, Some(&Executed::default()));
     }
 
     /// Goes from the baseline's outcome to the best state that it can verify. If it is halted,

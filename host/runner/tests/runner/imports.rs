@@ -82,3 +82,14 @@ fn an_edit_of_the_same_size_is_seen_by_the_next_run() {
         assert_results(&run(&mut runner), &[("test_a.py::T::test_a", "AssertionError")]);
     }
 }
+
+#[test]
+fn a_project_named_like_something_that_pytest_needs_is_the_one_under_test() {
+    let test = "import iniconfig\ndef test_own():\n    assert iniconfig.OWN\n";
+    let good = || Fixture::new(&[("iniconfig/__init__.py", "OWN = True\n"), ("test_a.py", test)]);
+    assert!(good().run().passed("test_a.py::test_own"));
+    assert!(good().env("PYTHONPATH", ".").run_only(&["test_a.py"]).passed("test_a.py::test_own"));
+
+    let broken = Fixture::new(&[("iniconfig/__init__.py", "print 1\n"), ("test_a.py", test)]);
+    assert!(broken.env("PYTHONPATH", ".").run().tests["test_a.py"].is_broken_module());
+}

@@ -71,7 +71,7 @@ const CALLS_STR: char = 'S';
 
 /// The conversion that does the work of a call such as `repr(x)`, and the `x`.
 fn converted(node: Node) -> Option<(char, Node)> {
-    let call = Call::cast(node).filter(|_| !node.file().is_python2())?;
+    let call = Call::cast(node)?;
     let [inner] = call.exactly().filter(|_| call.list.is("argument_list"))?;
     let conversions = [("str", CALLS_STR), ("repr", 'r'), ("ascii", 'a')];
     Some((conversions.iter().find(|(name, _)| call.callee.is_builtin(name))?.1, inner.unwrapped()))
@@ -140,7 +140,6 @@ fn source(operand: Operand, quote: &str) -> Option<String> {
 
 /// Whether an expression belongs in a field. A colon would end it, and a format inside a format is a puzzle.
 fn reads_well(expression: Node) -> bool {
-    let is_python2 = expression.file().is_python2();
     !expression.is("list_splat")
         && !expression.is("parenthesized_list_splat")
         && expression.subtree().all(|node| match node.kind() {
@@ -150,13 +149,12 @@ fn reads_well(expression: Node) -> bool {
             {
                 false
             }
-            // What may yet need porting stays where the rules for Python 2 look for it.
-            "backticks" | "<>" | "/" if is_python2 => false,
-            "call" if is_python2 => node.field("function").is_some_and(|callee| callee.is_builtin("len")),
-            "integer" if is_python2 => {
-                node.text().parse::<u64>().is_ok_and(|it| it.to_string() == node.text())
+            // The parse of Python 2's own syntax does not reach inside an f-string.
+            "backticks" | "<>" => false,
+            "integer" => {
+                matches!(node.text().as_bytes(), [b'0'] | [b'1'..=b'9', ..] | [b'0', b'a'..=b'z', ..])
+                    && !node.text().ends_with(['l', 'L'])
             }
-            "string" if is_python2 => node.text().starts_with(['"', '\'']) && !node.text().contains('\\'),
             _ => true,
         })
 }

@@ -68,7 +68,7 @@ fn fixes(node: Node, literals: &[Str]) -> Option<Vec<Fix>> {
         .flat_map(|it| it.placeholders().map(|placeholder| (placeholder, it.literal.quote)))
         .unzip();
     placeholders.first()?;
-    let (operands, mut grade) = operands::pair(&placeholders, right)?;
+    let (operands, grade) = operands::pair(&placeholders, right)?;
     let field = |index: usize| Field::new(placeholders[index], operands[index], quotes[index]);
     let fields: Vec<Field> = (0..operands.len()).map(field).collect::<Option<_>>()?;
 
@@ -77,10 +77,6 @@ fn fixes(node: Node, literals: &[Str]) -> Option<Vec<Fix>> {
     // An f-string refuses a wrong type with `ValueError`.
     if exact.is_none() && catches_type_error(node) {
         return None;
-    }
-    // The operands may be bytes, and the literal may have to follow. Only a test can tell.
-    if plain_grade != Grade::Safe && is_python2_str(literals) {
-        grade = Grade::Risky;
     }
     let plain: Vec<&str> = fields.iter().map(|field| field.text.as_str()).collect();
     let mut fixes = vec![rewrite(Fix::new(plain_grade, "Use an f-string"), node, &templates, &plain)?];
@@ -147,25 +143,26 @@ fn catches_type_error(node: Node) -> bool {
     classes.any(|class| class.text().contains("TypeError") != class.text().contains("ValueError"))
 }
 
-/// Whether these are Python 2's `str`, which a port makes into either text or bytes.
-fn is_python2_str(literals: &[Str]) -> bool {
-    let is_native = |it: &Str| it.node.file().is_python2() && !it.is_unicode();
-    literals.iter().all(is_native) && literals.iter().all(|it| !it.node.file().has_future("unicode_literals"))
-}
-
-/// Whether a Python 2 literal shows signs of being bytes, or has escapes that its port must change.
+/// Whether a literal shows signs of being binary data, which may yet have to become bytes, or has
+/// escapes that a port must change first.
 fn may_be_bytes(node: Node, literals: &[Str]) -> bool {
     let has_odd_escape = |it: &Str| {
-        let mut escapes = it.body().split('\\').skip(1);
-        !it.is_raw()
-            && escapes.any(|rest| rest.starts_with(|c: char| c.is_ascii_digit() || "xuUN".contains(c)))
+        let is_unported = node.file().is_python2() && !it.is_unicode();
+        let is_odd = |rest: &str| match rest.as_bytes() {
+            [b'u' | b'U' | b'N', ..] => is_unported,
+            [b'x', high, ..] => *high > b'7',
+            escape => matches!(escape, [b'2' | b'3', b'0'..=b'7', b'0'..=b'7', ..]),
+        };
+        if it.is_raw() {
+            it.is_unicode()
+        } else {
+            it.body().replace("\\\\", "").split('\\').skip(1).any(is_odd)
+        }
     };
     let is_sent = |(call, _): (Call, usize)| {
         matches!(last_name(call.callee), "send" | "sendall" | "sendto" | "unicode")
     };
-    literals.iter().any(|it| it.is_unicode() && it.is_raw())
-        || (is_python2_str(literals)
-            && (literals.iter().any(has_odd_escape)
-                || Method::of_receiver(node).is_some_and(|method| method.name.text() == "decode")
-                || Call::of_argument(node.wrapped()).is_some_and(is_sent)))
+    literals.iter().any(has_odd_escape)
+        || Method::of_receiver(node).is_some_and(|method| method.name.text() == "decode")
+        || Call::of_argument(node.wrapped()).is_some_and(is_sent)
 }

@@ -35,7 +35,8 @@ fn check(node: Node) -> Option<Finding> {
     if !name.is_builtin("input") || python::is_guarded(node) || is_read_as_text(node) {
         return None;
     }
-    let is_old = node.file().is_plainly_python2() || node.file().text().contains("raw_input");
+    let is_unported = |other: Node| other.is_builtin("raw_input") && !python::is_guarded(other);
+    let is_old = node.file().is_plainly_python2() || node.file().root().subtree().any(is_unported);
     let fix = Fix::new(if is_old { Grade::Risky } else { Grade::Speculative }, "Use `ast.literal_eval`");
     let fix = fix.required_if(is_old).wrap(node, code![import("ast"), ".literal_eval("], ")");
     let finding =

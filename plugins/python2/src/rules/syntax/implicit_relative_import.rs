@@ -7,8 +7,21 @@ rule! {
     /// Finds imports that name a module of the same package without saying so.
     ///
     /// Python 2 looks in the file's own package first. Python 3 does not, so the import fails, or finds a
-    /// standard module of the same name. Beside an `__init__.py` and a `tokens.py`, `import tokens` becomes
-    /// `from . import tokens`, and `from tokens import Name` becomes `from .tokens import Name`.
+    /// standard module of the same name.
+    ///
+    /// ```python2
+    /// # file: lexer/tokens.py
+    /// Name = "name"
+    /// # file: lexer/__init__.py
+    /// import tokens
+    /// from tokens import Name
+    /// ```
+    ///
+    /// ```python
+    /// # file: lexer/__init__.py
+    /// from . import tokens
+    /// from .tokens import Name
+    /// ```
     ///
     /// | Where | What happens |
     /// |---|---|
