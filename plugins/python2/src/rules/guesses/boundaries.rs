@@ -1,7 +1,7 @@
 //! The calls of the standard library that take or give only bytes.
 
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Call, Str};
+use recoat_sdk::python::{Call, Method, Str};
 
 /// A module, some of its functions, the arguments that must be bytes, and whether the result is.
 const FUNCTIONS: &[(&str, &str, &[usize], bool)] = &[
@@ -80,12 +80,17 @@ impl Boundary {
                 _ => {}
             }
         }
+        let is_digested = Method::of_receiver(node).is_some_and(|it| it.name.text().ends_with("digest"));
+        if is_digested && call.exactly::<1>().is_some() && call.callee.qualified().is_none() {
+            return new("", &[0], false);
+        }
         let method = call.method()?;
         match (method.name.text(), arguments.len()) {
             ("hex", 0) => Some(Self { call, inputs: vec![method.receiver], gives_bytes: false, module: "" }),
             ("digest" | "tobytes", 0) | ("recv", 1) => new("", &[], true),
             ("sendall" | "sendto" | "frombytes", _) => new("", &[0], false),
             ("update", 1) if is_hash(method.receiver) => new("hashlib", &[0], false),
+            ("update", 1) if is_digested_later(method.receiver) => new("", &[0], false),
             _ => None,
         }
     }
@@ -96,6 +101,11 @@ impl Boundary {
         Self::cast(node.parent()?.parent()?).filter(|it| it.inputs.contains(&node))
     }
 
+    /// Whether its bytes are commonly taken apart and joined by the code around it.
+    pub fn is_wire(&self) -> bool {
+        !matches!(self.module, "pickle" | "marshal" | "io" | "subprocess" | "pkgutil" | "pkg_resources")
+    }
+
     pub fn is_hash(&self) -> bool {
         matches!(self.module, "hashlib" | "hmac")
     }
@@ -104,6 +114,12 @@ impl Boundary {
 pub fn asks_for_text(argument: Node) -> bool {
     let name = argument.of_kind("keyword_argument").and_then(|it| it.field("name"));
     name.is_some_and(|it| matches!(it.text(), "text" | "universal_newlines" | "encoding"))
+}
+
+fn is_digested_later(receiver: Node) -> bool {
+    [".digest(", ".hexdigest("]
+        .iter()
+        .any(|call| receiver.file().text().contains(&format!("{}{call}", receiver.text())))
 }
 
 fn is_hash(receiver: Node) -> bool {

@@ -81,3 +81,19 @@ impl Opening {
         binding.uses.iter().copied().filter(is_this).collect()
     }
 }
+
+/// `BytesIO`, spelled as a call of `StringIO` spells that.
+pub fn bytes_io(call: Call) -> Code {
+    if call.callee.is("attribute") {
+        code![import("io"), ".BytesIO"]
+    } else {
+        code![import("io").name("BytesIO")]
+    }
+}
+
+pub fn use_bytes_io(fix: Fix, call: Call) -> Fix {
+    match call.callee.field("attribute") {
+        Some(name) => fix.replace(name, "BytesIO"),
+        None => fix.replace(call.callee, bytes_io(call)).drop_import(import("io").name("StringIO")),
+    }
+}

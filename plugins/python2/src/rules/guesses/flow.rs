@@ -158,12 +158,12 @@ fn called(method: Method) -> Option<Vec<Node>> {
     match name {
         "compile" => all.truncate(1),
         "append" | "extend" | "write" => {}
+        // One stream can hold both binary fields and text.
+        "read" => return None,
         _ if MATCHING.contains(&name) => {
             all.truncate(if name == "replace" || name == "sub" || receiver.is_none() { 2 } else { 1 })
         }
-        _ if KEEPING.contains(&name)
-            || matches!(name, "group" | "splitlines" | "read" | "readline" | "getvalue") =>
-        {
+        _ if KEEPING.contains(&name) || matches!(name, "group" | "splitlines" | "readline" | "getvalue") => {
             all.clear()
         }
         _ => return None,

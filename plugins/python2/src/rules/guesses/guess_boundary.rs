@@ -2,6 +2,7 @@ use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Method};
 
 use super::boundaries::{Boundary, asks_for_text};
+use super::expectations::{is_asserted, is_binary_text};
 use super::strings::{Kind, LATIN_1, UTF_8, conversion, decode, encode, encodings, is_plain, may_be_text};
 use super::symptoms::{SILENT, WANTS_BYTES, stray_bytes};
 
@@ -10,6 +11,8 @@ rule! {
     ///
     /// Code that keeps binary data in native strings works as before if it encodes and decodes them as
     /// Latin-1 at each such call, since that maps every byte to the character of the same number.
+    ///
+    /// If the tests expect such strings, the first guess converts at every such call of the project.
     ///
     /// ```python2
     /// import struct
@@ -26,17 +29,56 @@ rule! {
     /// ```
     id: "guess-boundary",
     risk: "Binary data stays in `str`, so callers that pass or expect `bytes` must convert. Tests of ASCII cannot tell encodings apart.",
-    kinds: &["call"],
+    kinds: &["call", "attribute"],
     dialects: &["python2"],
     on_failure: true,
+    survey: true,
 }
 
-fn check(node: Node) -> Option<Finding> {
-    let fixes = match Boundary::cast(node) {
-        Some(boundary) => conversions(&boundary),
-        None => vec![process(Call::cast(node)?)?],
+fn check(node: Node) -> Vec<Finding> {
+    let finding = |at: Node, fixes: Vec<Fix>| {
+        (!fixes.is_empty()).then(|| Finding::new(at, "This takes or gives bytes").fixes(fixes))
     };
-    (!fixes.is_empty()).then(|| Finding::new(node, "This call takes or gives bytes").fixes(fixes))
+    let Some(boundary) = Boundary::cast(node) else {
+        let fix = Call::cast(node).map_or_else(|| source_of_randomness(node), process);
+        return finding(node, fix.into_iter().collect()).into_iter().collect();
+    };
+    // The joint guess has a finding of its own, or trying an alternative at one call would undo it at all.
+    let joint = finding(boundary.call.list, everywhere(&boundary).into_iter().collect());
+    joint.into_iter().chain(finding(node, conversions(&boundary))).collect()
+}
+
+/// A guess that lands at all boundaries or none, since data that one of them decodes must be encoded at the next.
+fn joint(fix: Fix) -> Fix {
+    fix.group("guess-boundary")
+        .symptoms(&[&stray_bytes(), WANTS_BYTES, SILENT, &["attribute 'hex'", "Timeout"]].concat())
+}
+
+fn everywhere(boundary: &Boundary) -> Option<Fix> {
+    let node = boundary.call.node;
+    // One edit to an expected value would bar the whole group.
+    if !is_binary_text() || !boundary.is_wire() || is_asserted(node) {
+        return None;
+    }
+    let will_be_text = |input: &&Node| match Kind::of(**input) {
+        Some(Kind::Raw) => Boundary::cast(input.unwrapped()).is_none(),
+        kind => matches!(kind, None | Some(Kind::Text)),
+    };
+    let inputs: Vec<&Node> = boundary.inputs.iter().filter(will_be_text).collect();
+    let has_output = boundary.gives_bytes && !suits_bytes(node);
+    let fix = joint(Fix::speculative("Keep binary data in native strings"));
+    let fix = inputs.iter().fold(fix, |fix, input| encode(fix, **input, LATIN_1));
+    if has_output { Some(decode(fix, node, LATIN_1)) } else { (!inputs.is_empty()).then_some(fix) }
+}
+
+/// For `os.urandom` passed on as a function.
+fn source_of_randomness(node: Node) -> Option<Fix> {
+    let is_passed =
+        matches!(node.field_name(), "right" | "value") && node.means("os.urandom") && is_binary_text();
+    let call = || format!("(size){}", conversion(node, "decode", LATIN_1));
+    is_passed.then(|| {
+        joint(Fix::speculative("Keep binary data in native strings")).wrap(node, "lambda size: ", call())
+    })
 }
 
 fn conversions(boundary: &Boundary) -> Vec<Fix> {
@@ -56,7 +98,7 @@ fn conversions(boundary: &Boundary) -> Vec<Fix> {
         boundary.is_hash() || matches!(boundary.module, "subprocess" | "pkgutil" | "pkg_resources");
     let [first, second] = match boundary.module {
         "subprocess" => [UTF_8, LATIN_1],
-        _ if is_textual => encodings(node),
+        _ if is_textual && !is_binary_text() => encodings(node),
         _ => [LATIN_1, UTF_8],
     };
     let title = match (&inputs[..], output) {
@@ -68,13 +110,19 @@ fn conversions(boundary: &Boundary) -> Vec<Fix> {
     let mut fixes = vec![convert(title, &inputs, output, first)];
     if !inputs.is_empty() && output.is_some() {
         fixes.push(convert("Decode the result", &[], output, first).family("results"));
-        fixes.push(convert("Encode the argument", &inputs, None, first).family("arguments"));
+        // What is decoded from base64 or unpacked is binary, and best left as bytes.
+        let name = boundary.call.callee.text();
+        let is_binary =
+            !is_binary_text() && ["decode", "compress", "pack"].iter().any(|it| name.contains(it));
+        let only_input = convert("Encode the argument", &inputs, None, first).family("arguments");
+        fixes.insert(if is_binary { 0 } else { 2 }, only_input);
     }
     if is_textual || matches!(boundary.module, "base64" | "zlib" | "codecs" | "io" | "") {
         fixes.push(convert(title, &inputs, output, second));
     }
     if let [input] = inputs[..]
         && is_plain(input)
+        && !is_binary_text()
         && Kind::of(input).is_none()
         && Call::of_argument(input).is_some()
     {

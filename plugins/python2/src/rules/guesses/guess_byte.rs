@@ -2,6 +2,7 @@ use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Precedence, Str};
 
 use super::boundaries::Boundary;
+use super::expectations::towards_bytes;
 use super::flow::without_ord;
 use super::strings::{is_bytes, is_plain, is_slice, may_be_bytes, only_if};
 use super::symptoms::{ITEM, SHOWN, SILENT, WANTS_TEXT};
@@ -25,6 +26,7 @@ rule! {
     kinds: &["call", "subscript"],
     dialects: &["python2"],
     on_failure: true,
+    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {
@@ -43,7 +45,7 @@ fn check(node: Node) -> Option<Finding> {
 fn ordinal(call: Call) -> Option<Vec<Fix>> {
     let [item] =
         call.exactly().filter(|[it]| may_be_bytes(*it) && !is_slice(*it) && !call.node.has_comment())?;
-    let guess = |title: &str| Fix::speculative(title).symptoms(&["but int found"]);
+    let guess = |title: &str| Fix::speculative(title).symptoms(towards_bytes(&["but int found"]));
     let mut fixes = Vec::new();
     if Precedence::of(item) == Precedence::Atom && !item.is("call") {
         fixes.push(without_ord(guess("Use the byte as it is"), call, item));

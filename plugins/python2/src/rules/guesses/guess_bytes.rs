@@ -1,10 +1,12 @@
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Call, Method, Str};
+use recoat_sdk::python::{Method, Str};
 
 use super::boundaries::Boundary;
+use super::expectations::towards_bytes;
 use super::flow::{Flows, to_bytes};
-use super::strings::{READING, is_bytes};
-use super::symptoms::{ITEM, MIXED, NO_DECODE, SILENT, WANTS_BYTES};
+use super::guess_boundary::suits_bytes;
+use super::strings::{Kind, LATIN_1, READING, decode, is_bytes};
+use super::symptoms::{ITEM, MIXED, NO_DECODE, SHOWN, SILENT, WANTS_BYTES, WANTS_TEXT};
 
 rule! {
     /// Guesses that literals are bytes, along with all those that their values meet.
@@ -28,12 +30,16 @@ rule! {
     kinds: &["module"],
     dialects: &["python2"],
     on_failure: true,
+    survey: true,
 }
 
 fn check(module: Node) -> Vec<Finding> {
     let mut findings = Vec::new();
     for set in Flows::new(module).sets() {
-        let guess = |title| Fix::speculative(title).symptoms(&symptoms(&set));
+        let is_encoded = set.iter().any(|it| it.is("call") && Kind::of(*it) == Some(Kind::Encoded));
+        let guess = |title, symptoms: &[&str]| {
+            Fix::speculative(title).symptoms(if is_encoded { symptoms } else { towards_bytes(symptoms) })
+        };
         let is_unicode =
             |it: &Node| Str::cast(*it).is_some_and(|it| it.is_unicode() || !it.body().is_ascii());
         let probe = Fix::speculative("");
@@ -46,14 +52,19 @@ fn check(module: Node) -> Vec<Finding> {
         let finding = |at: Node| Finding::new(at, "This may be bytes");
         let is_whole = !set.iter().any(is_unicode);
         if is_whole {
-            findings.push(finding(*first).fix(convert(guess("Make these strings bytes"), &members)));
+            let whole = convert(guess("Make these strings bytes", &symptoms(&set)), &members);
+            let mut fixes: Vec<Fix> = [whole].into_iter().chain(decoded_at_sources(&set)).collect();
+            if is_encoded && !set.iter().any(needs_bytes) && set.iter().any(is_encoding) {
+                fixes.reverse();
+            }
+            findings.push(finding(*first).fixes(fixes));
         }
         // A variable may hold bytes at first and text later, so each statement is also tried alone.
         let meets = |it: &Node| it.fills("assignment", "right").is_none();
         let met: Vec<Node> = members.iter().copied().filter(meets).collect();
         let statements = met.chunk_by(|a, b| a.statement() == b.statement());
         for part in statements.filter(|it| !is_whole || it.len() < members.len()) {
-            let fix = convert(Fix::speculative("Make this bytes").symptoms(MIXED), part);
+            let fix = convert(guess("Make this bytes", MIXED), part);
             findings.extend(part[0].parent().map(|at| finding(at).fix(fix)));
         }
     }
@@ -65,25 +76,51 @@ fn is_open(node: Node) -> bool {
     matches!(node.kind(), "identifier" | "attribute" | "call")
 }
 
+fn is_encoding(node: &Node) -> bool {
+    Method::cast(*node).is_some_and(|it| it.name.text() == "encode") && is_bytes(*node)
+}
+
+fn is_source(node: &Node) -> bool {
+    is_encoding(node)
+        || Boundary::cast(*node).is_some_and(|it| it.gives_bytes)
+        || Method::cast(*node).is_some_and(|it| READING.contains(&it.name.text()))
+}
+
+/// Whether a member is binary data, or goes where only bytes will do.
+fn needs_bytes(node: &Node) -> bool {
+    match Str::cast(*node) {
+        Some(literal) => literal.body().contains("\\x") || literal.body().contains("\\0"),
+        None => {
+            is_open(*node)
+                && (Boundary::taking(*node).is_some()
+                    || Method::of_receiver(*node).is_some_and(|it| it.name.text() == "decode"))
+        }
+    }
+}
+
+/// The opposite guess, for the search to fall back on if the bytes get too far.
+fn decoded_at_sources(set: &[Node]) -> Option<Fix> {
+    let sources: Vec<Node> =
+        set.iter().copied().filter(|it| is_source(it) && !suits_bytes(*it) && !it.has_comment()).collect();
+    let symptoms = [WANTS_TEXT, SHOWN, if sources.iter().any(is_encoding) { MIXED } else { &[] }].concat();
+    let fix = Fix::speculative("Use text for the bytes that meet these strings").symptoms(&symptoms);
+    let to_text = |fix: Fix, source: &Node| match Method::cast(*source).filter(|_| is_encoding(source)) {
+        Some(method) => match method.call.positional()[..] {
+            [encoding, _] => fix.insert_after(*source, code![".decode(", encoding, ")"]),
+            _ => fix.delete(Span::new(method.receiver.end(), source.end())),
+        },
+        None => decode(fix, *source, LATIN_1),
+    };
+    (!sources.is_empty()).then(|| sources.iter().fold(fix, to_text))
+}
+
 fn symptoms(set: &[Node]) -> Vec<&'static str> {
-    let is_source = |node: &Node| {
-        Call::cast(*node).is_some()
-            && (is_bytes(*node) || Method::cast(*node).is_some_and(|it| READING.contains(&it.name.text())))
-    };
-    let is_sink = |node: &Node| {
-        is_open(*node)
-            && (Boundary::taking(*node).is_some()
-                || Method::of_receiver(*node).is_some_and(|it| it.name.text() == "decode"))
-    };
-    let is_binary = |node: &Node| {
-        Str::cast(*node).is_some_and(|it| it.body().contains("\\x") || it.body().contains("\\0"))
-    };
     let mut symptoms = MIXED.to_vec();
     if set.iter().any(is_source) {
         // A comparison that is quietly false can end in any exception.
         symptoms.extend([ITEM, SILENT, &["ValueError", "Timeout"]].concat());
     }
-    if set.iter().any(|it| is_sink(it) || is_binary(it)) {
+    if set.iter().any(needs_bytes) {
         symptoms.extend([WANTS_BYTES, NO_DECODE].concat());
     }
     symptoms

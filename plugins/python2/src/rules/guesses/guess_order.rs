@@ -139,6 +139,10 @@ fn sorting(call: Call) -> Option<Vec<Fix>> {
     let by_type = code!["lambda item: (", builtin("type"), "(item).__name__, item)"];
     Some(vec![
         keyed(none_first, code!["lambda item: (item is not None, item)"]),
+        keyed(
+            guess("Order each item by type, then by value"),
+            code!["lambda row: [(", builtin("type"), "(item).__name__, item) for item in row]"],
+        ),
         keyed(guess("Order by the first item"), code!["lambda item: item[0]"]),
         keyed(guess("Order by all but the last item"), code!["lambda item: item[:-1]"]),
         keyed(guess("Order by type, then by value"), by_type),

@@ -1,12 +1,12 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Method};
 
-use super::files::Opening;
+use super::boundaries::Boundary;
+use super::files::{Opening, bytes_io, use_bytes_io};
 use super::flow::Flows;
 use super::guess_boundary::suits_bytes;
 use super::strings::{
-    Kind, LATIN_1, READING, UTF_8, decode, encode, encodings, is_plain, may_be_bytes, may_be_text, only_if,
-    stream,
+    Kind, LATIN_1, READING, UTF_8, decode, encode, encodings, is_plain, may_be_text, only_if, stream,
 };
 use super::symptoms::{NO_DECODE, SILENT, WANTS_BYTES, WANTS_TEXT, stray_bytes};
 
@@ -75,23 +75,18 @@ fn modes(opening: Opening) -> Vec<Fix> {
 
 /// For `StringIO(value)`.
 fn buffer(call: Call, value: Node) -> Vec<Fix> {
-    let bytes_io = || match call.callee.is("attribute") {
-        true => code![import("io"), ".BytesIO"],
-        false => code![import("io").name("BytesIO")],
-    };
     let given_bytes = |title: &str| Fix::speculative(title).symptoms(&["initial_value must be str"]);
     let mut fixes = Vec::new();
     if is_plain(value) && Kind::of(value).is_none() {
-        let other = code![bytes_io(), "(", value, ")"];
+        let other = code![bytes_io(call), "(", value, ")"];
         fixes.push(only_if(given_bytes("Choose the buffer by the type"), call.node, value, "str", other));
     }
     for encoding in encodings(value) {
-        if may_be_bytes(value) {
+        if Kind::of(value).is_none() {
             fixes.push(decode(given_bytes(&format!("Decode it as {encoding}")), value, encoding));
         }
         if may_be_text(value) && (fixes.is_empty() || !value.is("string")) {
-            let fix =
-                Fix::speculative(format!("Use `BytesIO` and {encoding}")).replace(call.callee, bytes_io());
+            let fix = use_bytes_io(Fix::speculative(format!("Use `BytesIO` and {encoding}")), call);
             fixes.push(encode(fix.symptoms(&[WANTS_BYTES, NO_DECODE].concat()), value, encoding));
         }
     }
@@ -107,7 +102,7 @@ fn transfer(method: Method) -> Vec<Fix> {
         _ => return Vec::new(),
     };
     let holds = stream(method.receiver);
-    let mut fixes = Vec::new();
+    let mut fixes = Vec::from_iter(text_fields(method));
     for encoding in encodings(node) {
         let guess = |verb: &str| Fix::speculative(format!("{verb} the data as {encoding}"));
         if is_read && holds != Some(Kind::Text) {
@@ -116,9 +111,23 @@ fn transfer(method: Method) -> Vec<Fix> {
         if !is_read && holds != Some(Kind::Text) && may_be_text(value) {
             fixes.push(encode(guess("Encode").symptoms(WANTS_BYTES), value, encoding));
         }
-        if name == "write" && holds != Some(Kind::Raw) && Kind::of(value).is_none() {
+        if name == "write" && holds != Some(Kind::Encoded) && Kind::of(value).is_none() {
             fixes.push(decode(guess("Decode").symptoms(WANTS_TEXT), value, encoding));
         }
     }
     fixes
+}
+
+/// For the first read that is kept as a string, from a stream whose other reads are unpacked as bytes.
+fn text_fields(method: Method) -> Option<Fix> {
+    let is_same =
+        |it: &Method| it.receiver.text() == method.receiver.text() && READING.contains(&it.name.text());
+    let reads =
+        Some(method).filter(is_same)?.call.node.scope().subtree().filter_map(Method::cast).filter(is_same);
+    let (binary, fields): (Vec<Node>, Vec<Node>) =
+        reads.map(|it| it.call.node).partition(|it| suits_bytes(*it));
+    let symptoms = [&stray_bytes(), SILENT, &["ValueError", "bytes-like object"]].concat();
+    let fix = Fix::speculative("Decode the fields that are not unpacked").symptoms(&symptoms);
+    (fields.first() == Some(&method.call.node) && binary.iter().any(|it| Boundary::taking(*it).is_some()))
+        .then(|| fields.iter().fold(fix, |fix, field| decode(fix, *field, LATIN_1)))
 }

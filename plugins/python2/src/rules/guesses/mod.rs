@@ -1,9 +1,11 @@
 //! Changes that only tests can decide, and the places where the code itself decides them.
 
+mod binary_constant;
 mod binary_file;
 mod boundaries;
 mod division;
 mod end_of_file;
+mod expectations;
 mod files;
 mod flow;
 mod guess_boundary;
@@ -19,9 +21,10 @@ mod numbers;
 mod strings;
 mod symptoms;
 
-use recoat_sdk::{File, Rule};
+use recoat_sdk::Rule;
 
 pub const RULES: &[Rule] = &[
+    binary_constant::RULE,
     binary_file::RULE,
     division::RULE,
     end_of_file::RULE,
@@ -36,6 +39,4 @@ pub const RULES: &[Rule] = &[
     guess_stream::RULE,
 ];
 
-pub fn facts(_file: &'static File) -> Vec<(String, String)> {
-    Vec::new()
-}
+pub use expectations::facts;

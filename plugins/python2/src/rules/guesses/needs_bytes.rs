@@ -2,8 +2,10 @@ use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Method, Str};
 
 use super::boundaries::{Boundary, codec, names_text_codec};
+use super::expectations::is_binary_text;
+use super::files::use_bytes_io;
 use super::numbers::operation;
-use super::strings::{LATIN_1, UTF_8, encode, mark_as_bytes, native_literal};
+use super::strings::{Kind, LATIN_1, UTF_8, encode, mark_as_bytes, native_literal};
 use super::symptoms::SILENT;
 
 rule! {
@@ -37,17 +39,18 @@ rule! {
     severity: Severity::Error,
     kinds: &["call"],
     triggers: &[
-        ".decode", "base64", "binascii", "bz2", "codecs", "array", "hashlib", "hmac", "BytesIO", "marshal", "os.write", "from os ",
+        ".decode", "base64", "binascii", "bz2", "codecs", "array", "hashlib", "hmac", "BytesIO", "StringIO", "marshal", "os.write", "from os ",
         "pickle", "quopri", "socket", "struct", "zlib",
     ],
     dialects: &["python2"],
+    survey: true,
 }
 
 fn check(node: Node) -> Vec<Finding> {
     if let Some(boundary) = Boundary::cast(node).filter(|it| !it.module.is_empty()) {
         return boundary.inputs.iter().filter_map(|input| argument(&boundary, *input)).collect();
     }
-    decoded_literal(node).or_else(|| type_test(node)).into_iter().collect()
+    decoded_literal(node).or_else(|| type_test(node)).or_else(|| buffer(node)).into_iter().collect()
 }
 
 fn argument(boundary: &Boundary, input: Node) -> Option<Finding> {
@@ -64,6 +67,17 @@ fn argument(boundary: &Boundary, input: Node) -> Option<Finding> {
         && (Str::all(input).is_some() || (is_formatted && boundary.is_hash()));
     let fix = |encoding| encode(Fix::risky(format!("Encode it as {encoding}")).required(), input, encoding);
     is_text.then(|| finding.fixes([fix(UTF_8), fix(LATIN_1).symptoms(SILENT)]))
+}
+
+/// For a `StringIO` that starts with bytes.
+fn buffer(node: Node) -> Option<Finding> {
+    let call = Call::cast(node).filter(|it| it.callee.means("io.StringIO"))?;
+    let [value] = call.exactly().filter(|[value]| value.is("call"))?;
+    let kind = Kind::of(value)?;
+    (kind == Kind::Encoded || (kind == Kind::Raw && !is_binary_text())).then(|| {
+        let fix = use_bytes_io(Fix::risky("Use `BytesIO`").required(), call);
+        Finding::new(call.callee, "`StringIO` no longer takes bytes").fix(fix)
+    })
 }
 
 fn decoding(node: Node) -> Option<Method> {

@@ -32,7 +32,7 @@ pub enum Kind {
     Text,
     /// Made by the library, where Python 2 gave a native string.
     Raw,
-    /// Encoded, or marked as bytes, on purpose.
+    /// Encoded, marked as bytes or read from a binary stream, on purpose.
     Encoded,
     /// Not a string at all.
     Other,
@@ -62,7 +62,7 @@ fn infer(node: Node, fuel: u32) -> Option<Kind> {
     let (node, fuel) = (node.unwrapped(), fuel.checked_sub(1)?);
     let string = |node: Node| infer(node, fuel).filter(|it| *it != Kind::Other);
     if let Some(boundary) = Boundary::cast(node).filter(|it| it.gives_bytes) {
-        return Some(if boundary.module == "pickle" { Kind::Encoded } else { Kind::Raw });
+        return Some(if boundary.is_wire() { Kind::Raw } else { Kind::Encoded });
     }
     let found = match (Method::cast(node), operation(node)) {
         (Some(method), _) => match method.name.text() {
@@ -92,8 +92,8 @@ pub fn stream(node: Node) -> Option<Kind> {
         _ => node,
     };
     match (Opening::cast(made), Call::cast(made)?.callee.qualified().as_deref()) {
-        (Some(opening), _) => Some(if opening.is_binary() { Kind::Raw } else { Kind::Text }),
-        (_, Some("io.BytesIO")) => Some(Kind::Raw),
+        (Some(opening), _) => Some(if opening.is_binary() { Kind::Encoded } else { Kind::Text }),
+        (_, Some("io.BytesIO")) => Some(Kind::Encoded),
         (_, Some("io.StringIO")) => Some(Kind::Text),
         _ => None,
     }
@@ -127,7 +127,9 @@ pub fn append(fix: Fix, node: Node, suffix: &str) -> Fix {
     if Precedence::of(node) < Precedence::Atom {
         fix.wrap(node, "(", format!("){suffix}"))
     } else {
-        fix.insert_after(node, suffix)
+        // Two guesses that convert the same value must exclude each other, which insertions would not.
+        let last = node.subtree().next_back().unwrap_or(node);
+        fix.replace(last, code![last, suffix])
     }
 }
 

@@ -139,11 +139,14 @@ pub fn instance_type(node: Node, _: &str) -> Vec<Fix> {
         return other.into_iter().chain(rewrite("()", &[], node)).collect();
     }
     let comparison = node.parent().filter(|it| it.is("comparison_operator") && it.parts().count() == 2);
-    let asked =
-        comparison.filter(|it| it.field("operators").is_some_and(|it| matches!(it.text(), "is" | "==")));
-    let of_type =
-        asked.and_then(|it| Call::cast(it.parts().next()?)).filter(|it| it.callee.is_builtin("type"));
-    let guess =
-        of_type.and_then(Call::exactly).zip(asked).and_then(|([subject], at)| has_attributes(subject, at));
+    let guess = comparison.and_then(|asked| {
+        let [subject] =
+            Call::cast(asked.parts().next()?).filter(|it| it.callee.is_builtin("type"))?.exactly()?;
+        match asked.field("operators")?.text() {
+            "is" | "==" => has_attributes(subject, asked),
+            "is not" | "!=" | "<>" => rewrite("not {:hasattr}($0, \"__dict__\")", &[subject], asked),
+            _ => None,
+        }
+    });
     guess.into_iter().chain(rewrite("{:object}", &[], node)).collect()
 }
