@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use recoat_engine::{Grant, Seconds, Settings};
 
+use crate::commands::plugin;
+
 /// Finds outdated and unsafe code, and migrates it. Your tests decide which changes stay.
 #[derive(Parser)]
 #[command(
@@ -38,7 +40,7 @@ pub enum Command {
     Examples(ExamplesArgs),
     /// Work with plugins
     #[command(subcommand)]
-    Plugin(PluginCommand),
+    Plugin(plugin::Command),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -125,9 +127,12 @@ pub struct TestFlags {
     /// Also keep risky fixes that no test ran
     #[arg(long)]
     allow_untested: bool,
-    /// pytest or unittest [default: pytest if the interpreter has it]
+    /// pytest, unittest or wasi [default: pytest if the interpreter has it]
     #[arg(long, value_name = "NAME")]
     runner: Option<String>,
+    /// The WASI command that `--runner wasi` runs
+    #[arg(long, value_name = "FILE")]
+    wasi_module: Option<PathBuf>,
     /// Run this command instead, without a shell
     #[arg(long, value_name = "CMD", conflicts_with = "runner")]
     test_cmd: Option<String>,
@@ -185,21 +190,6 @@ pub struct ExamplesArgs {
     pub folder: Option<PathBuf>,
 }
 
-#[derive(Subcommand)]
-pub enum PluginCommand {
-    /// Check a plugin's rules against their fixtures and the examples in their docs
-    Test {
-        /// The plugin's folder
-        #[arg(default_value = ".")]
-        folder: PathBuf,
-        /// Only these rules
-        rules: Vec<String>,
-        /// Write the snapshots instead of comparing with them
-        #[arg(long)]
-        update: bool,
-    },
-}
-
 fn variable(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) =
         text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("write it as NAME=VALUE")?;
@@ -234,6 +224,7 @@ impl TestFlags {
             allow_untested: self.allow_untested,
             runner: self.runner,
             test_cmd: self.test_cmd,
+            wasi_module: self.wasi_module,
             junit: self.junit,
             lcov: self.lcov,
             test_env: self.test_env.into_iter().collect(),

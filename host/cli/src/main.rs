@@ -26,14 +26,14 @@ enum Exit {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, verbose, quiet, yes: _ } = Cli::parse();
+    let Cli { command, verbose, quiet, yes } = Cli::parse();
     let progress = progress::Progress::new(verbose, quiet);
     let result = match command {
         Command::Audit(args) => commands::audit::run(*args, &progress),
         Command::Migrate(args) => commands::migrate::run(*args, &progress),
         Command::Rules(args) => commands::rules::run(args),
         Command::Examples(args) => commands::examples::run(args),
-        Command::Plugin(command) => commands::plugin::run(command, &progress),
+        Command::Plugin(command) => commands::plugin::run(command, &progress, yes),
     };
     progress.clear();
     let exit = result.unwrap_or_else(|error| {

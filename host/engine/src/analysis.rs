@@ -51,7 +51,8 @@ pub struct Analyzer<'a> {
 impl<'a> Analyzer<'a> {
     pub fn new(workspace: &'a Workspace, target: String, observer: Observer<'a>) -> Self {
         let surveys = workspace.rules.plugins.iter().map(|_| None).collect();
-        Self { workspace, observer, target, shortcuts: true, surveys, errors: Mutex::default() }
+        let errors = Mutex::new(workspace.rules.failed.iter().cloned().collect());
+        Self { workspace, observer, target, shortcuts: true, surveys, errors }
     }
 
     pub fn errors(&self) -> Vec<PluginError> {

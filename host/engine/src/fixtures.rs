@@ -62,11 +62,11 @@ impl<'a> Tester<'a> {
         let component = if beside.is_file() && !real.join("dist").is_dir() { beside } else { real.clone() };
         let mut settings = Settings { plugins: vec![component], ..Settings::default() };
         let is_own = |plugin: &&Plugin| plugin.origin != Origin::BuiltIn;
-        let name = Rules::load(built_in, &settings)?
-            .plugins()
-            .find(is_own)
-            .map(|it| it.name().to_owned())
-            .unwrap_or_default();
+        let loaded = Rules::load(built_in, &settings)?;
+        if let Some(failure) = loaded.failed.first() {
+            return Err(Error::Setting(failure.to_string()));
+        }
+        let name = loaded.plugins().find(is_own).map(|it| it.name().to_owned()).unwrap_or_default();
         settings.grants.insert(name.clone(), Grant::Requested);
         let (home, rules) = (Home::find()?, Rules::load(built_in, &settings)?);
         let runtime: Arc<Runtime> = Workspace::start_runtime(&home)?;

@@ -14,6 +14,7 @@ mod home;
 mod migrate;
 mod pace;
 mod parallel;
+mod plugin_files;
 pub mod report;
 mod rules;
 mod settings;

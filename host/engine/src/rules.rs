@@ -1,18 +1,21 @@
 //! Loads the plugins and works out which of their rules run.
 
 use std::borrow::Cow;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use recoat_model::Span;
 use recoat_plugin::{Origin, Plugin, Rule, nearest};
 
+use crate::plugin_files::{self, PluginFile};
+use crate::report::PluginError;
 use crate::{Error, Grant, Settings};
 
 pub struct Rules {
     pub(crate) plugins: Vec<Loaded>,
+    /// The files that could not be loaded. The other plugins run, and the command then fails.
+    pub failed: Vec<PluginError>,
 }
 
 pub(crate) struct Loaded {
@@ -29,11 +32,20 @@ impl Rules {
         for bytes in built_in {
             plugins.push(Plugin::load(Cow::Borrowed(bytes), Origin::BuiltIn)?);
         }
-        for path in components(&settings.project_plugins)? {
-            add(&mut plugins, &path, Origin::Project(path.clone()))?;
-        }
-        for path in components(&settings.plugins)? {
-            add(&mut plugins, &path, Origin::User(path.clone()))?;
+        let mut failed = Vec::new();
+        let named: [(_, fn(_) -> _); 2] =
+            [(&settings.project_plugins, Origin::Project), (&settings.plugins, Origin::User)];
+        for (paths, origin) in named {
+            for PluginFile { path, name, bytes } in plugin_files::read(paths)? {
+                match Plugin::read(&name, bytes, origin(path.clone())) {
+                    Ok(plugin) => add(&mut plugins, &path, plugin)?,
+                    Err(cause) => failed.push(PluginError {
+                        plugin: path.display().to_string(),
+                        path: None,
+                        reason: format!("it cannot be loaded: {cause}"),
+                    }),
+                }
+            }
         }
         for plugin in &mut plugins {
             configure(plugin, settings)
@@ -44,7 +56,7 @@ impl Rules {
             plugin,
             triggers: OnceLock::new(),
         };
-        let mut rules = Self { plugins: plugins.into_iter().map(loaded).collect() };
+        let mut rules = Self { plugins: plugins.into_iter().map(loaded).collect(), failed };
         rules.select(settings)?;
         Ok(rules)
     }
@@ -52,9 +64,9 @@ impl Rules {
     pub(crate) fn select(&mut self, settings: &Settings) -> Result<(), Error> {
         let ids: Vec<String> = self.all().map(|(id, ..)| id).collect();
         let known = || ids.iter().map(String::as_str).chain(self.plugins().map(Plugin::name)).chain(["all"]);
-        if let Some(word) =
-            settings.select.iter().chain(&settings.ignore).find(|word| known().all(|it| it != *word))
-        {
+        // An unknown word may name a plugin that failed to load, which is the error to report.
+        let mut words = settings.select.iter().chain(&settings.ignore).filter(|_| self.failed.is_empty());
+        if let Some(word) = words.find(|word| known().all(|it| it != *word)) {
             return Err(Error::Setting(format!(
                 "there is no rule or plugin `{word}`{}",
                 nearest(word, known())
@@ -79,7 +91,8 @@ impl Rules {
     /// Refuses settings for a plugin that is not loaded, which are most likely misspelled.
     pub(crate) fn check_names(&self, settings: &Settings) -> Result<(), Error> {
         let known = || self.plugins().map(Plugin::name);
-        let mut named = settings.grants.keys().chain(settings.options.keys());
+        let mut named =
+            settings.grants.keys().chain(settings.options.keys()).filter(|_| self.failed.is_empty());
         named.find(|name| known().all(|it| it != *name)).map_or(Ok(()), |name| {
             Err(Error::Setting(format!(
                 "there are settings for a plugin `{name}`, but none is loaded{}",
@@ -136,36 +149,8 @@ impl Loaded {
     }
 }
 
-/// The files themselves, and the components in each folder or else in its `dist`.
-fn components(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
-    let mut all = Vec::new();
-    for path in paths {
-        if !fs::metadata(path).map_err(Error::io("find the plugin", path))?.is_dir() {
-            all.push(path.clone());
-            continue;
-        }
-        let inside = |folder: &Path| {
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-            let mut found: Vec<PathBuf> =
-                entries.filter(|path| path.extension().is_some_and(|it| it == "wasm")).collect();
-            found.sort();
-            Some(found).filter(|found| !found.is_empty())
-        };
-        let empty =
-            || Error::Setting(format!("there is no .wasm file in {} or its dist folder", path.display()));
-        all.extend(inside(path).or_else(|| inside(&path.join("dist"))).ok_or_else(empty)?);
-    }
-    Ok(all)
-}
-
 /// The user's plugin may take the place of a built-in one or a project's. A project's takes no place.
-fn add(plugins: &mut Vec<Plugin>, path: &Path, origin: Origin) -> Result<(), Error> {
-    if !path.is_file() {
-        return Err(Error::Setting(format!("the plugin {} is not a regular file", path.display())));
-    }
-    let bytes = fs::read(path).map_err(Error::io("read the plugin", path))?;
-    let name = path.display().to_string();
-    let plugin = Plugin::load(bytes.into(), origin).map_err(|cause| Error::Plugin { name, cause })?;
+fn add(plugins: &mut Vec<Plugin>, path: &Path, plugin: Plugin) -> Result<(), Error> {
     let Some(other) = plugins.iter_mut().find(|other| other.name() == plugin.name()) else {
         plugins.push(plugin);
         return Ok(());

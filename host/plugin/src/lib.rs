@@ -5,6 +5,7 @@
 
 mod accept;
 mod cache;
+mod component;
 mod error;
 mod grants;
 mod host;

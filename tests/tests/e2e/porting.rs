@@ -46,7 +46,10 @@ fn project() -> Project {
 
 fn kept<'a>(report: &'a Value, text: &str) -> &'a Value {
     let fixes = report["kept"].as_array().unwrap();
-    fixes.iter().find(|fix| fix["after"].as_str().unwrap().contains(text)).unwrap_or_else(|| panic!("{report:#}"))
+    fixes
+        .iter()
+        .find(|fix| fix["after"].as_str().unwrap().contains(text))
+        .unwrap_or_else(|| panic!("{report:#}"))
 }
 
 #[test]
@@ -54,7 +57,9 @@ fn tests_decide_each_division_and_the_rest_is_reported() {
     let project = project();
     let report = migrate(&project, &["--from=python2", "--apply"], 0);
     let ported = project.read("shapes.py");
-    assert!(ported.contains("total // people") && ported.contains("part / whole") && ported.contains("a / b"));
+    assert!(
+        ported.contains("total // people") && ported.contains("part / whole") && ported.contains("a / b")
+    );
     assert_eq!(kept(&report, "//")["evidence"], "test_shapes.py::T::test_share passes with it");
     assert_eq!(places(&report["undecided"]), ["python2/division shapes.py:11"]);
 
@@ -87,17 +92,30 @@ fn failures_are_counted_against_the_reference_and_grouped_by_cause() {
                  def test_b(self): pass\n    def test_never(self): self.fail()\n";
     let plain = "import unittest\nclass T(unittest.TestCase):\n    def test_c(self): pass\n    \
                  def test_never(self): self.fail()\n";
-    let files = [("needs.py", "\nimport pytest\n"), ("test_1.py", tests), ("test_2.py", tests), ("test_3.py", plain)];
+    let files =
+        [("needs.py", "\nimport pytest\n"), ("test_1.py", tests), ("test_2.py", tests), ("test_3.py", plain)];
     let project = Project::new(&files);
     let bare = project.outside().join("bare");
-    let made = std::process::Command::new(python_with_pytest()).args(["-m", "venv", "--without-pip"]).arg(&bare).status();
+    let made = std::process::Command::new(python_with_pytest())
+        .args(["-m", "venv", "--without-pip"])
+        .arg(&bare)
+        .status();
     assert!(made.unwrap().success());
-    let flags = ["--runner=unittest", "--python", bare.to_str().unwrap(), "--reference-python", &python_with_pytest()];
+    let flags = [
+        "--runner=unittest",
+        "--python",
+        bare.to_str().unwrap(),
+        "--reference-python",
+        &python_with_pytest(),
+    ];
 
     let report = migrate(&project, &flags, 1);
     assert_eq!(report["tests"]["reference"], json!({ "passed": 5, "restored": 1 }));
     let [cause] = report["causes"].as_array().unwrap().as_slice() else { panic!("{report:#}") };
-    assert_eq!((&cause["path"], &cause["line"], &cause["blocks"]), (&json!("needs.py"), &json!(2), &json!(4)));
+    assert_eq!(
+        (&cause["path"], &cause["line"], &cause["blocks"]),
+        (&json!("needs.py"), &json!(2), &json!(4))
+    );
     project.run(&[&["migrate"], &flags[..]].concat()).exits(1).says("1 place blocks 4 tests");
 
     project.write("needs.py", "");

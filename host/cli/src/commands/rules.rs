@@ -14,6 +14,9 @@ type Entry<'a> = (String, &'a Plugin, &'a Rule);
 pub fn run(args: RulesArgs) -> Result<Exit, Error> {
     let workspace =
         Workspace::open(&[], Settings { plugins: args.plugins, ..Settings::default() }, built_in::PLUGINS)?;
+    if let Some(failure) = workspace.rules.failed.first() {
+        return Err(Error::Setting(failure.to_string()));
+    }
     let is_named =
         |(id, plugin, _): &Entry| args.id.as_ref().is_none_or(|name| name == id || name == plugin.name());
     let (rules, others): (Vec<Entry>, Vec<Entry>) = workspace.rules.all().partition(is_named);

@@ -1,0 +1,1 @@
+//! HTTP with retries, proxies and the system's certificates.

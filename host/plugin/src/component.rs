@@ -1,0 +1,111 @@
+//! Calls a component, each time in a fresh instance and within the limits.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use recoat_model::Finding;
+use wasmtime::component::ResourceTable;
+use wasmtime::{Store, Trap};
+
+use crate::accept::Acceptor;
+use crate::host::{OpenFile, State};
+use crate::wit::{self, types};
+use crate::{Call, Fault, Plugin, Reply, Source, limits};
+
+#[derive(Default)]
+pub(crate) struct Component {
+    /// Compiled on first use, so that a plugin whose triggers never match costs nothing.
+    compiled: OnceLock<Result<wit::PluginPre<State>, Fault>>,
+    timeouts: AtomicU32,
+}
+
+impl Component {
+    pub fn survey(&self, plugin: &Plugin, call: &Call, source: &Arc<Source>) -> Reply<Vec<(String, String)>> {
+        self.call(plugin, call, Some(source), |instance, store, context| {
+            let file = store.data_mut().table.push(OpenFile(Arc::clone(source)))?;
+            Ok(instance.call_survey(store, context, file)?.map_err(Fault::Reported)?)
+        })
+    }
+
+    pub fn check(&self, plugin: &Plugin, call: &Call, source: &Arc<Source>) -> Reply<Vec<Finding>> {
+        self.call(plugin, call, Some(source), |instance, store, context| {
+            let file = store.data_mut().table.push(OpenFile(Arc::clone(source)))?;
+            let found = instance.call_check(&mut *store, context, file)?.map_err(Fault::Reported)?;
+            Ok(Acceptor::new(plugin.name(), call, Some(source), store.data_mut()).findings(found)?)
+        })
+    }
+
+    pub fn finish(&self, plugin: &Plugin, call: &Call) -> Reply<Vec<Finding>> {
+        self.call(plugin, call, None, |instance, store, context| {
+            let found = instance.call_finish(&mut *store, context)?.map_err(Fault::Reported)?;
+            Ok(Acceptor::new(plugin.name(), call, None, store.data_mut()).findings(found)?)
+        })
+    }
+
+    /// Runs `body` on a fresh instance, within the limits.
+    fn call<T>(
+        &self,
+        plugin: &Plugin,
+        call: &Call,
+        source: Option<&Arc<Source>>,
+        body: impl FnOnce(&wit::Plugin, &mut Store<State>, &types::Context) -> wasmtime::Result<T>,
+    ) -> Reply<T> {
+        let refusal = |fault| Reply { result: Err(fault), log: Vec::new() };
+        if self.timeouts.load(Ordering::Relaxed) >= limits::TIMEOUTS {
+            return refusal(Fault::GivenUp(limits::TIMEOUTS));
+        }
+        let compiled =
+            match self.compiled.get_or_init(|| call.runtime.compile(plugin.digest(), plugin.bytes())) {
+                Ok(compiled) => compiled,
+                Err(fault) => return refusal(fault.clone()),
+            };
+        let state = State {
+            grants: Arc::clone(&plugin.grants),
+            snapshot: Arc::clone(call.snapshot),
+            facts: Arc::clone(call.facts),
+            table: ResourceTable::new(),
+            memory: limits::Memory::default(),
+            opened: source.map(|source| (source.path.clone(), Arc::clone(source))).into_iter().collect(),
+            log: Vec::new(),
+            log_bytes: 0,
+            wasi: None,
+        };
+        // `finish` may read the whole project, so it gets the time of a very large file.
+        let time = limits::time(source.map_or(5_000_000, |source| source.document.text().len()));
+        let mut store = Store::new(&call.runtime.engine, state);
+        store.limiter(|state| &mut state.memory);
+        store.set_hostcall_fuel(limits::OUTPUT_BYTES);
+        store.set_epoch_deadline(time.div_duration_f64(limits::TICK) as u64);
+        let context = types::Context {
+            rules: call.rules.iter().map(|rule| rule.id.clone()).collect(),
+            target: call.target.to_owned(),
+            options: plugin.options.iter().map(|(name, value)| (name.clone(), value.to_string())).collect(),
+            attributes: Vec::new(),
+        };
+        let result =
+            compiled.instantiate(&mut store).and_then(|instance| body(&instance, &mut store, &context));
+
+        let State { mut log, wasi, .. } = store.into_data();
+        let printed =
+            wasi.map(|wasi| String::from_utf8_lossy(&wasi.printed.contents()).trim_end().to_owned());
+        log.extend(printed.filter(|text| !text.is_empty()));
+        let result =
+            result.map_err(|error| match (error.downcast_ref::<Fault>(), error.downcast_ref::<Trap>()) {
+                (Some(fault), _) => fault.clone(),
+                (_, Some(Trap::Interrupt)) => {
+                    self.timeouts.fetch_add(1, Ordering::Relaxed);
+                    Fault::Time(time)
+                }
+                (_, Some(Trap::StackOverflow)) => Fault::Stack,
+                // A panic logs its message and then traps.
+                (_, Some(Trap::UnreachableCodeReached)) if !log.is_empty() => {
+                    Fault::Crash(log[log.len() - 1].clone())
+                }
+                _ if format!("{error:#}").contains("fuel") => {
+                    Fault::Output(format!("more than {} MiB at once", limits::OUTPUT_BYTES >> 20))
+                }
+                _ => Fault::Crash(format!("{error:#}")),
+            });
+        Reply { result, log }
+    }
+}

@@ -1,0 +1,1 @@
+//! Fetches, signs and publishes plugins.

@@ -1,0 +1,1 @@
+//! Pinned plugins and the lockfile.
