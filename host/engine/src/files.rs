@@ -185,6 +185,16 @@ impl Snapshot for Overlay {
         })
     }
 
+    fn check_readable(&self, path: &str) -> Result<(), String> {
+        match self.files.project.check_writable(path) {
+            Err(error @ recoat_project::Error::Protected { .. }) => Err(error.to_string()),
+            Err(recoat_project::Error::ThroughSymlink { link, .. }) => {
+                Err(format!("{link} is a symlink, which no plugin may follow"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn check_writable(&self, path: &str) -> Result<(), String> {
         self.files.project.check_writable(path).map_err(|error| error.to_string())
     }

@@ -170,7 +170,7 @@ fn span(what: &str, types::Span { start, end }: types::Span, source: &Source) ->
     Err(format!("{what} at bytes {start}..{end} of {} {fault}", source.path))
 }
 
-fn clipped(mut text: String) -> String {
+pub(crate) fn clipped(mut text: String) -> String {
     text.truncate(text.floor_char_boundary(limits::TEXT_BYTES));
     text
 }

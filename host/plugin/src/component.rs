@@ -7,7 +7,7 @@ use recoat_model::Finding;
 use wasmtime::component::ResourceTable;
 use wasmtime::{Store, Trap};
 
-use crate::accept::Acceptor;
+use crate::accept::{Acceptor, clipped};
 use crate::host::{OpenFile, State};
 use crate::wit::{self, types};
 use crate::{Call, Fault, Plugin, Reply, Source, limits};
@@ -23,21 +23,29 @@ impl Component {
     pub fn survey(&self, plugin: &Plugin, call: &Call, source: &Arc<Source>) -> Reply<Vec<(String, String)>> {
         self.call(plugin, call, Some(source), |instance, store, context| {
             let file = store.data_mut().table.push(OpenFile(Arc::clone(source)))?;
-            Ok(instance.call_survey(store, context, file)?.map_err(Fault::Reported)?)
+            let facts = instance.call_survey(store, context, file)?.map_err(reported)?;
+            // Facts are kept for the whole run, and for every file.
+            let size = |fact: &(String, String)| fact.0.len() + fact.1.len() + size_of_val(fact);
+            if facts.iter().map(size).sum::<usize>() > limits::FACT_BYTES {
+                return Err(
+                    Fault::Output(format!("more than {} MiB of facts", limits::FACT_BYTES >> 20)).into()
+                );
+            }
+            Ok(facts)
         })
     }
 
     pub fn check(&self, plugin: &Plugin, call: &Call, source: &Arc<Source>) -> Reply<Vec<Finding>> {
         self.call(plugin, call, Some(source), |instance, store, context| {
             let file = store.data_mut().table.push(OpenFile(Arc::clone(source)))?;
-            let found = instance.call_check(&mut *store, context, file)?.map_err(Fault::Reported)?;
+            let found = instance.call_check(&mut *store, context, file)?.map_err(reported)?;
             Ok(Acceptor::new(plugin.name(), call, Some(source), store.data_mut()).findings(found)?)
         })
     }
 
     pub fn finish(&self, plugin: &Plugin, call: &Call) -> Reply<Vec<Finding>> {
         self.call(plugin, call, None, |instance, store, context| {
-            let found = instance.call_finish(&mut *store, context)?.map_err(Fault::Reported)?;
+            let found = instance.call_finish(&mut *store, context)?.map_err(reported)?;
             Ok(Acceptor::new(plugin.name(), call, None, store.data_mut()).findings(found)?)
         })
     }
@@ -69,6 +77,8 @@ impl Component {
             log: Vec::new(),
             log_bytes: 0,
             wasi: None,
+            has_begun: false,
+            read_environment: false,
         };
         // `finish` may read the whole project, so it gets the time of a very large file.
         let time = limits::time(source.map_or(5_000_000, |source| source.document.text().len()));
@@ -85,9 +95,17 @@ impl Component {
         let result =
             compiled.instantiate(&mut store).and_then(|instance| body(&instance, &mut store, &context));
 
-        let State { mut log, wasi, .. } = store.into_data();
-        let printed =
-            wasi.map(|wasi| String::from_utf8_lossy(&wasi.printed.contents()).trim_end().to_owned());
+        let State { mut log, wasi, read_environment, .. } = store.into_data();
+        let printed = wasi.map(|wasi| wasi.printed.contents()).unwrap_or_default();
+        let result = match result {
+            // WASI writes at most 4 KiB at once, and refuses a write that does not fit.
+            _ if printed.len() + 4096 > limits::LOG_BYTES => Err(limits::log_flood().into()),
+            Ok(_) if read_environment => {
+                Err(Fault::Trespass("read the environment, and a plugin has none; use options".into()).into())
+            }
+            result => result,
+        };
+        let printed = Some(String::from_utf8_lossy(&printed).trim_end().to_owned());
         log.extend(printed.filter(|text| !text.is_empty()));
         let result =
             result.map_err(|error| match (error.downcast_ref::<Fault>(), error.downcast_ref::<Trap>()) {
@@ -99,7 +117,7 @@ impl Component {
                 (_, Some(Trap::StackOverflow)) => Fault::Stack,
                 // A panic logs its message and then traps.
                 (_, Some(Trap::UnreachableCodeReached)) if !log.is_empty() => {
-                    Fault::Crash(log[log.len() - 1].clone())
+                    Fault::Crash(clipped(log[log.len() - 1].clone()))
                 }
                 _ if format!("{error:#}").contains("fuel") => {
                     Fault::Output(format!("more than {} MiB at once", limits::OUTPUT_BYTES >> 20))
@@ -108,4 +126,8 @@ impl Component {
             });
         Reply { result, log }
     }
+}
+
+fn reported(message: String) -> Fault {
+    Fault::Reported(clipped(message))
 }

@@ -35,6 +35,8 @@ pub enum Fault {
     Stack,
     #[error("it produced too much: {0}")]
     Output(String),
+    #[error("it tried to {0}")]
+    Trespass(String),
     #[error("it crashed: {0}")]
     Crash(String),
     #[error("it reported an error: {0}")]

@@ -10,6 +10,7 @@ use wasmtime::Result;
 use wasmtime::component::{Resource, ResourceTable};
 use wasmtime_wasi::{WasiCtxView, WasiView};
 
+use crate::accept::clipped;
 use crate::grants::{Access, Grants};
 use crate::wasi::Wasi;
 use crate::wit::{host, types};
@@ -30,6 +31,9 @@ pub(crate) struct State {
     pub log_bytes: usize,
     /// Made on first use. Most plugins import no WASI.
     pub wasi: Option<Wasi>,
+    /// Whether it has looked at a file, and so is past the start-up of its language's runtime.
+    pub has_begun: bool,
+    pub read_environment: bool,
 }
 
 impl State {
@@ -45,7 +49,8 @@ impl State {
         Ok(Arc::clone(&self.opened[path]))
     }
 
-    fn source(&self, file: &Resource<OpenFile>) -> Result<&Source> {
+    fn source(&mut self, file: &Resource<OpenFile>) -> Result<&Source> {
+        self.has_begun = true;
         Ok(&self.table.get(file)?.0)
     }
 }
@@ -69,6 +74,11 @@ impl host::Host for State {
     }
 
     fn open(&mut self, path: String) -> Result<Result<Resource<OpenFile>, String>> {
+        // The call ends here, so that the user hears of it even if the plugin would hide the refusal.
+        let allowed =
+            self.grants.check(Access::Read, &path).and_then(|()| self.snapshot.check_readable(&path));
+        allowed
+            .map_err(|reason| Fault::Trespass(clipped(format!("read a file outside its grant: {reason}"))))?;
         Ok(match self.reach(Access::Read, &path) {
             Ok(source) => Ok(self.table.push(OpenFile(source))?),
             Err(reason) => Err(reason),
@@ -86,7 +96,7 @@ impl host::Host for State {
     fn log(&mut self, _: types::LogLevel, message: String) -> Result<()> {
         self.log_bytes += message.len() + size_of::<String>();
         if self.log_bytes > limits::LOG_BYTES {
-            return Err(Fault::Output(format!("more than {} MiB of log", limits::LOG_BYTES >> 20)).into());
+            return Err(limits::log_flood().into());
         }
         self.log.push(message);
         Ok(())

@@ -11,6 +11,7 @@ pub const TABLE_ELEMENTS: usize = 200_000;
 /// For a call's result, and for the arguments of each call to the host.
 pub const OUTPUT_BYTES: usize = 64 << 20;
 pub const LOG_BYTES: usize = 1 << 20;
+pub const FACT_BYTES: usize = 4 << 20;
 pub const FINDINGS: usize = 50_000;
 pub const TEXT_BYTES: usize = 8 << 10;
 /// A plugin that hangs on every file would otherwise cost the time limit for each.
@@ -21,6 +22,10 @@ pub const TICK: Duration = Duration::from_millis(100);
 /// Ten seconds, and one more for each 100 kB, since the host parses within the call.
 pub fn time(text_bytes: usize) -> Duration {
     Duration::from_secs(10 + text_bytes as u64 / 100_000)
+}
+
+pub fn log_flood() -> Fault {
+    Fault::Output(format!("more than {} MiB of log", LOG_BYTES >> 20))
 }
 
 /// Counts all of an instance's memories together.

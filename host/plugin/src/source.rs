@@ -22,6 +22,9 @@ pub trait Snapshot: Send + Sync {
 
     fn open(&self, path: &str) -> Result<Arc<Source>, String>;
 
+    /// Why no plugin may ask for this path, whatever it was granted.
+    fn check_readable(&self, path: &str) -> Result<(), String>;
+
     /// Why a change may not touch this path, whatever its plugin was granted.
     fn check_writable(&self, path: &str) -> Result<(), String>;
 }

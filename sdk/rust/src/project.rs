@@ -42,7 +42,7 @@ pub fn facts(key: &str) -> &'static [Fact] {
     FACTS.with_borrow_mut(|known| *known.entry(key.to_owned()).or_insert_with(|| host::facts(key).leak()))
 }
 
-/// Opens another file of the project. Needs a grant to read it.
+/// Opens another file of the project. A path outside the grant ends the call; [`list`] tells what is within.
 pub fn open(path: &str) -> Result<&'static File, String> {
     host::open(path).map(|handle| File::new(handle, false))
 }

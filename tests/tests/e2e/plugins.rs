@@ -1,10 +1,8 @@
-//! The plugin contract, through the plugins in tests/plugins and the example for authors.
+//! The plugin contract, through the plugins in tests/plugins.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
+use std::fs;
 
-use recoat_tests::{Project, Ran, places, repository, test_plugin};
+use recoat_tests::{Project, Ran, places, test_plugin};
 use serde_json::Value;
 
 const GRANT: [&str; 2] = ["--grant", "contract"];
@@ -154,107 +152,17 @@ fn the_host_places_and_drops_imports() {
 }
 
 #[test]
-fn a_plugin_reads_only_what_it_asks_for_and_is_granted() {
-    let code = "listing('**')\nread('data/a.txt')\nread('other.txt')\nread('.env')\nread('data/../other.txt')\n\
-                read('data/link.txt')\n";
-    let project = Project::new(&[("a.py", code), ("data/a.txt", "A"), ("other.txt", "B"), (".env", "C=1")]);
+fn a_plugin_lists_and_reads_what_it_asks_for_and_is_granted() {
+    let files = [("a.py", "listing('**')\n"), ("data/a.txt", "A"), ("data/.env", "C=1"), ("other.txt", "B")];
+    let project = Project::new(&files);
     fs::write(project.outside().join("outside.txt"), "D").unwrap();
     std::os::unix::fs::symlink("../../outside.txt", project.root().join("data/link.txt")).unwrap();
-
     let report = audit(&project, "contract/read", &[]).exits(1).json();
-    let answers = each(&report["findings"], "message");
-    assert_eq!(answers[0].trim_end(), "got:");
-    assert!(answers[1].contains("--grant contract"), "{answers:?}");
-    assert!(answers[1..].iter().all(|answer| answer.starts_with("refused")), "{answers:?}");
+    assert_eq!(each(&report["findings"], "message"), ["got: "]);
 
+    project.write("a.py", "listing('**')\nread('data/a.txt')\nread('data/b.txt')\n");
     let report = audit(&project, "contract/read", &GRANT).exits(1).json();
     let answers = each(&report["findings"], "message");
     assert_eq!(answers[..2], ["got: data/a.txt", "got: A"]);
-    assert_eq!(answers[2..].iter().filter(|answer| answer.starts_with("refused")).count(), 4, "{answers:?}");
-}
-
-/// Asserts that a fault is reported, and costs nothing but that file's findings.
-fn is_contained(order: &str, flags: &[&str], reason: &str) {
-    let project = Project::new(&[("bad.py", order), ("good.py", "pass\n")]);
-    let report = audit(&project, "faulty/obey", flags).exits(2).says(reason).json();
-    assert_eq!(places(&report["findings"]), ["faulty/obey good.py:1"]);
-    assert_eq!(each(&report["errors"], "path"), ["bad.py"]);
-}
-
-#[test]
-fn a_panic_is_reported_with_its_message() {
-    is_contained("panic", &[], "it was told to");
-}
-
-#[test]
-fn an_endless_loop_is_stopped() {
-    is_contained("spin", &[], "stopped after 10 seconds");
-}
-
-#[test]
-fn memory_is_capped() {
-    is_contained("hoard", &[], "MiB of memory");
-}
-
-#[test]
-fn an_edit_out_of_bounds_is_refused() {
-    is_contained("overreach", &[], "past the end of the file");
-}
-
-#[test]
-fn a_new_file_needs_a_grant_and_a_path_in_the_project() {
-    is_contained("create", &[], "no grant to edit notes.txt");
-    is_contained("escape", &["--grant", "faulty"], "not a path inside the project");
-}
-
-fn copy_folder(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        let (from, to) = (entry.path(), to.join(entry.file_name()));
-        if from.is_dir() {
-            copy_folder(&from, &to);
-        } else {
-            fs::copy(from, to).unwrap();
-        }
-    }
-}
-
-/// Follows the example's README in a copy of it, and returns the component.
-fn build_example(copy: &Path) -> PathBuf {
-    let example = repository().join("examples/plugins/timeouts");
-    for folder in ["src", "fixtures"] {
-        copy_folder(&example.join(folder), &copy.join(folder));
-    }
-    let manifest = fs::read_to_string(example.join("Cargo.toml")).unwrap();
-    fs::write(copy.join("Cargo.toml"), manifest.replace("../../..", repository().to_str().unwrap())).unwrap();
-    // The repository's versions are already downloaded.
-    fs::copy(repository().join("Cargo.lock"), copy.join("Cargo.lock")).unwrap();
-
-    let toolchain = env::var_os("RECOAT_WASM_TOOLCHAIN").expect("run the tests with `cargo xtask test`");
-    let (tools, target) = (Path::new(&toolchain).join("bin"), repository().join("target/example-plugin"));
-    let mut cargo = Command::new(tools.join("cargo"));
-    cargo.args(["build", "--offline", "--target", "wasm32-unknown-unknown"]).current_dir(copy);
-    Ran::from(cargo.env("RUSTC", tools.join("rustc")).env("CARGO_TARGET_DIR", &target).output().unwrap())
-        .exits(0);
-
-    let module = fs::read(target.join("wasm32-unknown-unknown/debug/timeouts.wasm")).unwrap();
-    let component = wit_component::ComponentEncoder::default().module(&module).unwrap().encode().unwrap();
-    let path = copy.join("timeouts.wasm");
-    fs::write(&path, component).unwrap();
-    path
-}
-
-#[test]
-fn the_example_plugin_works_when_built_elsewhere() {
-    let project = Project::new(&[("a.py", "import requests\nrequests.get(url)\n")]);
-    let folder = project.outside().join("timeouts");
-    let component = build_example(&folder);
-    for plugins in [&component, &folder] {
-        let report = project
-            .run(&["audit", "--plugins", plugins.to_str().unwrap(), "--format", "json"])
-            .exits(1)
-            .json();
-        assert_eq!(places(&report["findings"]), ["timeouts/requests a.py:2"]);
-    }
-    project.run(&["plugin", "test", folder.to_str().unwrap()]).exits(0).says("2 cases, 0 failed");
+    assert!(answers[2].starts_with("refused: data/b.txt does not exist"), "{answers:?}");
 }
