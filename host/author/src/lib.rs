@@ -4,7 +4,10 @@ mod component;
 mod embedded;
 mod error;
 mod folder;
+mod js;
+mod python;
 mod rust;
+mod staging;
 mod tool;
 
 use std::path::Path;
@@ -16,7 +19,7 @@ pub use folder::Folder;
 use crate::embedded::Files;
 
 /// The first is the default.
-const KITS: &[&Kit] = &[&rust::KIT];
+const KITS: &[&Kit] = &[&rust::KIT, &python::KIT, &js::KIT];
 
 /// All that differs between languages. Paths are relative to the plugin's folder.
 pub(crate) struct Kit {

@@ -1,0 +1,102 @@
+/** @file A plugin's declarations, from which its manifest is derived while it is built. */
+
+import { show } from "./checks.js";
+
+/** @import { Severity } from "recoat:plugin/host@1.0.0" */
+/** @import { File, Finding, Node } from "./index.js" */
+
+/** @typedef {Finding | Iterable<Finding> | undefined | null | false | void} Found */
+
+/**
+ * @typedef {object} Rule
+ * @property {string} id Lower case with hyphens. Users write it as `plugin/id`.
+ * @property {string} [docs] Markdown. The first code block must have a finding, and a second must be what
+ *   the fixes make of it.
+ * @property {string} [risk] What can go wrong when its fixes are applied. Reports quote this.
+ * @property {Severity} [severity]
+ * @property {boolean} [default] Whether it runs without being selected by name.
+ * @property {string[]} [kinds] The kinds of node that `check` is called with.
+ * @property {string[]} [triggers] It runs only on files that hold one of these strings.
+ * @property {boolean} [local] A node with a finding touches one of its triggers, and it needs no function
+ *   that holds none.
+ * @property {string[]} [dialects]
+ * @property {string[]} [tags]
+ * @property {boolean} [once] It never sees its own output as input again.
+ * @property {boolean} [onFailure] Its findings are only guesses for `migrate` to try where a test fails.
+ * @property {boolean} [survey] It reads facts, so the plugin's survey must run first.
+ * @property {(node: Node) => Found} [check]
+ * @property {() => Found} [finish] Returns findings about the project as a whole.
+ */
+
+/**
+ * @typedef {object} Plugin Its version and description are those in package.json.
+ * @property {string} name
+ * @property {Rule[]} rules
+ * @property {string[]} languages
+ * @property {Record<string, { default: unknown, description?: string }>} [options]
+ * @property {string[]} [read] Globs of other files that it asks to read.
+ * @property {string[]} [edit] Globs of other files that it asks to edit, create, move or delete.
+ * @property {(file: File) => Iterable<[string, string]> | Record<string, string> | undefined | void} [survey]
+ *   Returns facts about one file, as keys and values.
+ */
+
+const RULE_KEYS =
+  "id docs risk severity default kinds triggers local dialects tags once onFailure survey check finish";
+const PLUGIN_KEYS = "name rules languages options read edit survey";
+
+/**
+ * The host ignores keys that it does not know, so a misspelling would otherwise pass unseen.
+ * @param {object} declared
+ * @param {string} keys
+ * @param {string} what
+ */
+function checkKeys(declared, keys, what) {
+  const known = keys.split(" ");
+  const unknown = Object.keys(declared).find((key) => !known.includes(key));
+  if (unknown) throw new TypeError(`${what} has the unknown key \`${unknown}\`; use ${known.join(", ")}`);
+}
+
+/**
+ * Declares a rule.
+ * @param {Rule} declared
+ */
+export function rule(declared) {
+  const what = `the rule \`${declared.id}\``;
+  checkKeys(declared, RULE_KEYS, what);
+  if (!declared.check && !declared.finish) throw new TypeError(`${what} needs \`check\` or \`finish\``);
+  if (declared.check && !declared.kinds?.length) {
+    throw new TypeError(`${what} needs \`kinds\`, or its check is never called`);
+  }
+  return declared;
+}
+
+/**
+ * Declares the plugin, which is the default export of plugin.js.
+ * @param {Plugin} declared
+ */
+export function plugin(declared) {
+  checkKeys(declared, PLUGIN_KEYS, "the plugin");
+  if (!Array.isArray(declared.rules) || !declared.rules.every((each) => each?.id)) {
+    throw new TypeError(`\`rules\` must list what \`rule({...})\` returns, not ${show(declared.rules)}`);
+  }
+  const surveyed = declared.rules.find((each) => each.survey);
+  if (surveyed && !declared.survey) {
+    throw new TypeError(`the rule \`${surveyed.id}\` asks for a survey, and the plugin has no \`survey\``);
+  }
+  return declared;
+}
+
+/**
+ * All of the manifest that package.json does not hold.
+ * @param {Plugin} declared
+ */
+export function manifest({ name, languages, read, edit, options, rules }) {
+  const describe = (/** @type {Rule} */ { onFailure, finish, docs = "", ...rest }) => ({
+    ...rest,
+    docs: docs.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"),
+    "on-failure": onFailure,
+    finish: Boolean(finish),
+  });
+  const capabilities = { read: read ?? [], edit: edit ?? [] };
+  return { schema: 1, name, languages, capabilities, options, rules: rules.map(describe) };
+}
