@@ -15,14 +15,29 @@ pub(crate) const KIT: Kit =
 
 static TEMPLATE: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/rust");
 static SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../sdk/rust/src");
-const SDK_MANIFEST: &str = include_str!("../../../sdk/rust/Cargo.toml");
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const TOOLCHAIN: &str = "RECOAT_WASM_TOOLCHAIN";
 
 fn sdk() -> Files {
-    let manifest = vec![("recoat-sdk/Cargo.toml".to_owned(), SDK_MANIFEST.into())];
+    let manifest = vec![("recoat-sdk/Cargo.toml".to_owned(), sdk_manifest().into_bytes())];
     [manifest, listed("recoat-sdk/src", &SDK), embedded::wit("recoat-sdk/wit")].concat()
+}
+
+/// The SDK's Cargo.toml, with all that it inherits from this workspace written out.
+fn sdk_manifest() -> String {
+    let parse = |text: &str| text.parse::<toml::Table>().expect("cargo read this to build Recoat");
+    let mut manifest = parse(include_str!("../../../sdk/rust/Cargo.toml"));
+    let root = parse(include_str!("../../../Cargo.toml"));
+    manifest.remove("lints");
+    for (section, table) in &mut manifest {
+        for (key, value) in table.as_table_mut().into_iter().flatten() {
+            if value.get("workspace").is_some() {
+                *value = root["workspace"][section.as_str()][key.as_str()].clone();
+            }
+        }
+    }
+    manifest.to_string()
 }
 
 fn build(folder: &Path, _tools: &Path) -> Result<Vec<u8>, Error> {

@@ -1,40 +1,150 @@
 //! The commands for writing a plugin.
 
-use std::path::PathBuf;
+mod inspect;
+mod tree;
 
-use recoat_engine::Error;
-use recoat_engine::fixtures::Tester;
+use std::borrow::Cow;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::builder::PossibleValuesParser;
+use recoat_author::{Folder, languages};
+use recoat_engine::fixtures::{Tester, Verdict};
 use recoat_engine::report::counted;
+use recoat_engine::{Error, Home};
+use recoat_plugin::{Origin, Plugin};
 
-use crate::output::{GREEN, PLAIN, RED, Screen};
+use crate::output::{self, DIM, GREEN, PLAIN, RED, Screen, YELLOW};
 use crate::progress::Progress;
 use crate::{Exit, built_in};
 
+/// How much of a failing case's log is shown, from its end.
+const LOG_LINES: usize = 40;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Start a plugin in a new folder, with a rule, its tests and the SDK
+    New {
+        /// The name of the plugin and of its folder
+        name: String,
+        /// The language to write it in
+        #[arg(long, default_value = languages()[0], value_parser = PossibleValuesParser::new(languages()))]
+        lang: String,
+    },
+    /// Build a plugin into dist/NAME.wasm
+    Build {
+        /// The plugin's folder
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+        /// First overwrite its copy of the SDK with this Recoat's
+        #[arg(long)]
+        update_sdk: bool,
+    },
     /// Check a plugin's rules against their fixtures and the examples in their docs
     Test {
-        /// The plugin's folder
-        #[arg(default_value = ".")]
-        folder: PathBuf,
+        /// The plugin's folder, or a rule file beside its `fixtures`
+        #[arg(value_name = "DIR|FILE", default_value = ".")]
+        path: PathBuf,
         /// Only these rules
+        #[arg(value_name = "RULE")]
         rules: Vec<String>,
         /// Write the snapshots instead of comparing with them
         #[arg(long)]
         update: bool,
     },
+    /// Show a plugin's rules, options, capabilities and digest, without running it
+    Inspect(inspect::Args),
+    /// Print a file's syntax tree as plugins see it, with what each name resolves to
+    Tree(tree::Args),
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
 }
 
 pub fn run(command: Command, progress: &Progress) -> Result<Exit, Error> {
-    let Command::Test { folder, rules, update } = command;
-    let verdicts = Tester::new(&folder, update, built_in::PLUGINS, progress.observer())?.run(&rules)?;
+    match command {
+        Command::New { name, lang } => new(&name, &lang),
+        Command::Build { folder, update_sdk } => build(&folder, update_sdk),
+        Command::Test { path, rules, update } => return test(&path, &rules, update, progress),
+        Command::Inspect(args) => inspect::run(&args),
+        Command::Tree(args) => tree::run(&args),
+    }
+    .map(|()| Exit::Clean)
+}
+
+fn failed(error: recoat_author::Error) -> Error {
+    Error::Setting(error.to_string())
+}
+
+fn warn(text: &str) {
+    output::aside(YELLOW, "warning: ", text);
+}
+
+fn new(name: &str, language: &str) -> Result<(), Error> {
+    let load = |bytes: &&'static [u8]| Plugin::load(Cow::Borrowed(*bytes), Origin::BuiltIn);
+    let plugins = built_in::PLUGINS.iter().map(load).collect::<Result<Vec<_>, _>>()?;
+    Folder::create(name, language, &plugins.iter().map(Plugin::name).collect::<Vec<_>>()).map_err(failed)?;
+    let mut screen = Screen::default();
+    screen.line(PLAIN, format!("Made the plugin {name}, with one rule. Next:\n"));
+    screen.line(PLAIN, format!("    cd {name}\n    recoat plugin build\n    recoat plugin test"));
+    screen.print()
+}
+
+fn build(path: &Path, update_sdk: bool) -> Result<(), Error> {
+    let folder = Folder::open(path).map_err(failed)?;
+    if update_sdk {
+        folder.update_sdk().map_err(failed)?;
+    } else if folder.has_other_sdk() {
+        warn("its copy of the SDK differs from this Recoat's; --update-sdk overwrites it");
+    }
+    let (component, plugin) = folder.build(&Home::find()?.cache.join("tools")).map_err(failed)?;
+    for other in components(path).iter().filter(|other| other.file_name() != component.file_name()) {
+        warn(&format!("{} is loaded with it; delete that if the plugin was renamed", other.display()));
+    }
+    let (rules, size) = (counted(plugin.manifest.rules.len(), "rule"), plugin.bytes().len().div_ceil(1024));
+    let mut screen = Screen::default();
+    screen.line(GREEN, format!("Built {} ({rules}, {size} KiB)", component.display()));
+    screen.print()
+}
+
+/// The components in a folder's `dist`.
+fn components(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder.join("dist")).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|it| it == "wasm")).collect()
+}
+
+/// Says what to do about a plugin's folder whose component is out of date or missing.
+fn with_build_advice<T>(path: &Path, loaded: Result<T, Error>) -> Result<T, Error> {
+    let (Ok(folder), built) = (Folder::open(path), components(path)) else { return loaded };
+    if let Some(source) = built.iter().find_map(|component| folder.source_newer_than(component)) {
+        warn(&format!("{} changed after the last build; run `recoat plugin build`", source.display()));
+    }
+    let advise = |error| Error::Setting(format!("{error}; run `recoat plugin build` first"));
+    if built.is_empty() { loaded.map_err(advise) } else { loaded }
+}
+
+fn test(path: &Path, rules: &[String], update: bool, progress: &Progress) -> Result<Exit, Error> {
+    let tester = Tester::new(path, update, built_in::PLUGINS, progress.observer());
+    let verdicts = with_build_advice(path, tester)?.run(rules)?;
+    let indented = |text: &str| format!("  {}", text.trim_end().replace('\n', "\n    "));
     let (mut screen, mut failed) = (Screen::default(), 0);
-    for (case, faults) in verdicts.iter().filter(|(_, faults)| !faults.is_empty()) {
+    for Verdict { case, faults, log } in verdicts.iter().filter(|verdict| !verdict.faults.is_empty()) {
         failed += 1;
         screen.line(RED, format!("FAILED {case}"));
-        faults.iter().for_each(|fault| {
-            _ = screen.line(PLAIN, format!("  {}", fault.trim_end().replace('\n', "\n    ")))
-        });
+        for fault in faults {
+            screen.line(PLAIN, indented(fault));
+        }
+        let hidden = log.len().saturating_sub(LOG_LINES);
+        if hidden > 0 {
+            screen.line(DIM, format!("  --verbose shows {} of its log", counted(hidden, "earlier line")));
+        }
+        for line in &log[hidden..] {
+            screen.line(DIM, indented(&format!("log: {line}")));
+        }
     }
     screen.line(
         if failed == 0 { GREEN } else { RED },
