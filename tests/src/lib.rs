@@ -1,5 +1,8 @@
 //! Drives the real `recoat` binary on throwaway projects.
 
+pub mod registry;
+pub mod server;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::{env, fs};

@@ -1,0 +1,66 @@
+//! Which files a source may name, whatever the transport.
+
+use crate::Error;
+
+pub(crate) const LARGEST: u64 = 256 << 20;
+pub(crate) const LARGEST_SIGNATURE: u64 = 64 << 10;
+pub(crate) const SIGNATURE_SUFFIX: &str = ".minisig";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    Component,
+    Rules,
+    Policy,
+}
+
+impl Kind {
+    /// Callers store a file under its name, so a name that could be a path is of no kind.
+    pub fn of(name: &str) -> Option<Self> {
+        if name.len() > 200 || name.contains(|c: char| c.is_control() || "/\\:".contains(c)) {
+            return None;
+        }
+        match name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty())?.1 {
+            "wasm" => Some(Self::Component),
+            "yml" | "yaml" => Some(Self::Rules),
+            "toml" => Some(Self::Policy),
+            _ => None,
+        }
+    }
+
+    pub fn require(name: &str, place: impl ToString) -> Result<Self, Error> {
+        let reason = "name a .wasm component, a .yml or .yaml rule file, or a .toml policy";
+        Self::of(name).ok_or_else(|| Error::at(place, reason))
+    }
+}
+
+/// The one plugin in a folder's `dist`, or else in the folder, as a path from the folder.
+/// `list` gives the names of the files under a prefix, which is empty or ends in a slash.
+pub(crate) fn only_plugin(
+    place: impl ToString,
+    list: impl Fn(&str) -> Result<Vec<String>, Error>,
+) -> Result<String, Error> {
+    for prefix in ["dist/", ""] {
+        let is_plugin =
+            |name: &&String| !name.starts_with('.') && Kind::of(name).is_some_and(|it| it != Kind::Policy);
+        let mut found: Vec<_> =
+            list(prefix)?.iter().filter(is_plugin).map(|name| format!("{prefix}{name}")).collect();
+        found.sort();
+        match found.as_slice() {
+            [] => {}
+            [only] => return Ok(only.clone()),
+            _ => return Err(Error::at(place, format!("name one of its files: {}", found.join(", ")))),
+        }
+    }
+    Err(Error::NoPlugin(place.to_string()))
+}
+
+pub(crate) fn check_size(size: u64, limit: u64, place: impl ToString) -> Result<(), Error> {
+    if size > limit {
+        return Err(Error::at(place, format!("its {size} bytes are more than the limit of {limit}")));
+    }
+    Ok(())
+}
+
+pub(crate) fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8_lossy(&bytes).into_owned()
+}

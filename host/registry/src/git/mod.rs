@@ -1,0 +1,149 @@
+//! Fetches from a git repository with the user's own `git`, and checks nothing out.
+
+mod repository;
+
+use std::collections::BTreeMap;
+use std::env;
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+pub use self::repository::Repository;
+use crate::file::{self, Kind, LARGEST, LARGEST_SIGNATURE, SIGNATURE_SUFFIX};
+use crate::{Error, Fetched, Source};
+
+/// Inside a hook these point at the user's own repository.
+const INHERITED: &[&str] = &[
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+const SETTINGS: &[&str] = &[
+    "core.hooksPath=/dev/null",
+    "gc.auto=0",
+    "http.lowSpeedLimit=1",
+    "http.lowSpeedTime=60",
+    "maintenance.auto=false",
+];
+
+pub(crate) fn fetch(repository: &Repository) -> Result<Fetched, Error> {
+    let copy = BareCopy::new(repository)?;
+    let commit = copy.fetch_commit()?;
+    let entries = copy.entries(&commit)?;
+    let path = match repository.path.as_deref() {
+        Some(path) if entries.contains_key(path) => path.to_owned(),
+        folder => {
+            let folder = folder.map(|folder| format!("{folder}/")).unwrap_or_default();
+            let under = |prefix: &str| {
+                let prefix = format!("{folder}{prefix}");
+                entries.keys().filter_map(|path| path.strip_prefix(&prefix)).map(String::from).collect()
+            };
+            if Vec::is_empty(&under("")) {
+                return Err(Error::at(repository, format!("commit {commit} has no such file or folder")));
+            }
+            format!("{folder}{}", file::only_plugin(repository, |prefix| Ok(under(prefix)))?)
+        }
+    };
+    let file_name = path.rsplit('/').next().unwrap_or_default().to_owned();
+    Kind::require(&file_name, repository)?;
+    let read = |path: &str, limit| entries.get(path).map(|entry| copy.read(path, entry, limit)).transpose();
+    let bytes = read(&path, LARGEST)?.unwrap_or_default();
+    let signature = read(&format!("{path}{SIGNATURE_SUFFIX}"), LARGEST_SIGNATURE)?.map(file::text);
+    let resolved = Repository { url: repository.url.clone(), reference: Some(commit), path: Some(path) };
+    Ok(Fetched { file_name, bytes, signature, resolved: Source::Git(resolved) })
+}
+
+struct Entry {
+    object: String,
+    /// `None` for a symlink or a submodule.
+    size: Option<u64>,
+}
+
+struct BareCopy<'a> {
+    repository: &'a Repository,
+    folder: TempDir,
+}
+
+impl<'a> BareCopy<'a> {
+    fn new(repository: &'a Repository) -> Result<Self, Error> {
+        let folder = tempfile::tempdir().map_err(Error::io("make a folder in", &env::temp_dir()))?;
+        let copy = Self { repository, folder };
+        copy.git(&["init", "--quiet", "--bare", "--template="])?;
+        Ok(copy)
+    }
+
+    fn fetch_commit(&self) -> Result<String, Error> {
+        let (url, wanted) = (&*self.repository.url, self.repository.reference.as_deref().unwrap_or("HEAD"));
+        let fetch = |rest: &[&str]| {
+            self.git(&[&["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"], rest].concat())
+        };
+        let is_commit_id = wanted.len() >= 7 && wanted.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let name = match fetch(&["--depth=1", "--", url, wanted]) {
+            Ok(_) => "FETCH_HEAD",
+            // No server gives out an abbreviated id, and some give out only the tips of their refs.
+            Err(error) if is_commit_id && error.to_string().contains(wanted) => {
+                fetch(&["--", url, "refs/heads/*:refs/all/heads/*", "refs/tags/*:refs/all/tags/*"])?;
+                wanted
+            }
+            Err(error) => return Err(error),
+        };
+        let commit = self.git(&["rev-parse", "--verify", &format!("{name}^{{commit}}")]);
+        let commit = commit.map_err(|_| Error::at(self.repository, format!("it has no commit {wanted}")))?;
+        Ok(file::text(commit).trim().to_owned())
+    }
+
+    fn entries(&self, commit: &str) -> Result<BTreeMap<String, Entry>, Error> {
+        let listing = file::text(self.git(&["ls-tree", "-r", "-z", "--long", commit])?);
+        let entry = |line: &str| {
+            let (fields, path) = line.split_once('\t')?;
+            let [mode, _, object, size] = fields.split_whitespace().collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            let size = size.parse().ok().filter(|_| mode.starts_with("100"));
+            Some((path.to_owned(), Entry { object: object.to_owned(), size }))
+        };
+        Ok(listing.split('\0').filter_map(entry).collect())
+    }
+
+    fn read(&self, path: &str, entry: &Entry, limit: u64) -> Result<Vec<u8>, Error> {
+        let refuse = |reason| Error::at(self.repository, format!("{path} is {reason}"));
+        let size = entry.size.ok_or_else(|| refuse("a symlink or a submodule; name the real file"))?;
+        file::check_size(size, limit, self.repository)?;
+        let bytes = self.git(&["cat-file", "blob", &entry.object])?;
+        if bytes.starts_with(b"version https://git-lfs.") {
+            return Err(refuse("kept in Git LFS; commit the file itself, or publish it to a registry"));
+        }
+        Ok(bytes)
+    }
+
+    /// No helper transport, and no plain http unless the source, being on loopback, asks for it.
+    fn protocols(&self) -> String {
+        let plain = self.repository.url.starts_with("http://").then_some("http");
+        let users = env::var("GIT_ALLOW_PROTOCOL").ok();
+        let allowed = |name: &&str| users.as_ref().is_none_or(|list| list.split(':').any(|it| it == *name));
+        ["https", "ssh", "file"].into_iter().chain(plain).filter(allowed).collect::<Vec<_>>().join(":")
+    }
+
+    fn git(&self, arguments: &[&str]) -> Result<Vec<u8>, Error> {
+        let mut git = Command::new("git");
+        for name in INHERITED {
+            git.env_remove(name);
+        }
+        git.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(arguments);
+        git.current_dir(self.folder.path()).env("GIT_DIR", ".").env("GIT_ALLOW_PROTOCOL", self.protocols());
+        let missing = |cause| Error::at(self.repository, format!("cannot run git: {cause}; install it"));
+        let output = git.stdin(Stdio::null()).output().map_err(missing)?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let said = file::text(output.stderr);
+        let said: Vec<_> = said.lines().filter(|line| !line.trim().is_empty()).take(10).collect();
+        Err(Error::at(self.repository, format!("git failed: {}", said.join("\n  "))))
+    }
+}
