@@ -1,0 +1,51 @@
+/** @file Uses what the example plugin does not, as probe.py does. The name of the file says what to try. */
+
+import { Finding, Fix, Import, code, project, rule } from "recoat-sdk";
+
+/** @import { Node } from "recoat-sdk" */
+
+/** @param {string} path */
+function giveUp(path) {
+  throw new Error(`no luck with ${path} 🍰`);
+}
+
+/** @param {Node} use */
+function describe(use) {
+  const { binding, statement, file } = use;
+  const call = use.enclosing("call");
+  return [
+    `${file.module} ${file.dialect} ${project.target()}`,
+    `${binding?.kind} ${binding?.value} ${binding?.scope.kind} ${binding?.uses.length}`,
+    `${use.previousPart} ${use.nextPart} ${call?.keyword("end")}`,
+    `${use.parent?.children.length} ${call?.arguments.length} ${binding?.uses.indexOf(use)}`,
+    `${call?.field("function")?.qualified} [${statement?.indent}]`,
+    file.lineAt(use.start).text.trim(),
+  ].join(" | ");
+}
+
+export default rule({
+  id: "probe",
+  docs: "Tries the SDK.",
+  default: false,
+  kinds: ["module"],
+  triggers: ["PROBE"],
+
+  check(root) {
+    const file = root.file;
+    console.log("printed from", file.path, "🍰");
+    if (file.path === "crash.py") giveUp(file.path);
+    // @ts-expect-error: a message is a string.
+    if (file.path === "wrong.py") return new Finding(root, 5);
+    if (file.path === "missing.py") project.open("notes/none.txt");
+    if (file.path === "half.py") file.span(file.text.indexOf("🍰") + 1);
+    const word = file.text.indexOf("alt");
+    const use = root.subtree().findLast((node) => node.text === "größe");
+    if (word < 0 || !use?.previousPart || !use.nextPart) return;
+    const fix = Fix.risky("Try every edit").required().group("all").family("probes").symptoms("Error");
+    fix.replace(file.span(word, word + 3), "neu 🎉").delete(use.previousPart.span(3, -1));
+    fix.wrap(use, code`${new Import("math")}.floor(`, ")").insertAfter(use.nextPart, " + ", use);
+    fix.addImport(new Import("os", "sep")).createFile("notes/new.txt", "🍰\n");
+    fix.moveFile("notes/a.txt", "notes/b.txt").deleteFile("notes/gone.txt");
+    return new Finding(use, describe(use)).fix(fix, undefined).advice("Ask.").severity("error");
+  },
+});

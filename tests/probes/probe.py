@@ -1,0 +1,51 @@
+"""Uses what the example plugin does not, as probe.js does. The name of the file says what to try."""
+
+import re
+from collections.abc import Iterator
+
+from recoat_sdk import Finding, Fix, Import, Node, Rule, project
+
+
+def give_up(path: str) -> None:
+    raise ValueError(f"no luck with {path} 🍰")
+
+
+def describe(use: Node) -> str:
+    binding, call, statement = use.binding, use.enclosing("call"), use.statement
+    assert binding and call and statement and use.parent
+    return " | ".join(
+        str(fact)
+        for fact in [
+            f"{use.file.module} {use.file.dialect} {project.target()}",
+            f"{binding.kind} {binding.value} {binding.scope.kind} {len(binding.uses)}",
+            f"{use.previous_part} {use.next_part} {call.keyword('end')}",
+            f"{len(use.parent.children)} {len(call.arguments)} {binding.uses.index(use)}",
+            f"{(call.field('function') or call).qualified} [{statement.indent}]",
+            use.file.line_at(use.start).text.strip(),
+        ]
+    )
+
+
+@Rule("probe", default=False, kinds=["module"], triggers=["PROBE"])
+def probe(root: Node) -> Iterator[Finding]:
+    """Tries the SDK."""
+    file = root.file
+    print("printed from", file.path, "🍰")
+    if file.path == "crash.py":
+        give_up(file.path)
+    elif file.path == "wrong.py":
+        yield Finding(root, 5)  # type: ignore[arg-type]
+    elif file.path == "missing.py":
+        project.open("notes/none.txt")
+    elif file.path == "late.py":
+        assert "é".encode("utf-16").decode("utf-16") == "\N{LATIN SMALL LETTER E WITH ACUTE}"
+        import fractions  # noqa: F401
+    elif file.path == "text.py" and (word := re.search("alt", file.text)):
+        use = [node for node in root.subtree() if node.text == "größe"][-1]
+        assert use.previous_part and use.next_part
+        fix = Fix.risky("Try every edit").required().group("all").family("probes").symptoms("Error")
+        fix.replace(file.span(*word.span()), "neu 🎉").delete(use.previous_part.span(2, -1))
+        fix.wrap(use, [Import("math"), ".floor("], ")").insert_after(use.next_part, " + ", use)
+        fix.add_import(Import("os", "sep")).create_file("notes/new.txt", "🍰\n")
+        fix.move_file("notes/a.txt", "notes/b.txt").delete_file("notes/gone.txt")
+        yield Finding(use, describe(use), fix, None, advice="Ask.", severity="error")
