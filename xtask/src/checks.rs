@@ -7,9 +7,9 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::plugins::Family;
-use crate::python;
 use crate::toolchain::{self, Toolchain};
 use crate::workspace::{self, cargo, root, run};
+use crate::{node, python};
 
 pub fn test(arguments: &[&str]) -> Result<()> {
     python::interpreter()?;
@@ -30,6 +30,9 @@ pub fn lint() -> Result<()> {
         ("clippy", run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]))),
         ("ruff", tool("ruff", &["check", "."])),
         ("mypy", tool("mypy", &[])),
+        ("mypy on plugins", python::check_plugins(&python)),
+        ("eslint", node::tool("eslint", &["."])),
+        ("tsc", node::tool("tsc", &[])),
     ];
     let mut failed = Vec::new();
     for (name, outcome) in outcomes {

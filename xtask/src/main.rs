@@ -1,6 +1,7 @@
 //! The project's chores, each one command: `cargo xtask help` lists them.
 
 mod checks;
+mod node;
 mod plugins;
 mod python;
 mod toolchain;
@@ -20,7 +21,7 @@ Usage: cargo xtask COMMAND
                           Build plugins/NAME into plugins/dist/NAME.wasm, or check that it is current.
                           With --tests, build tests/plugins/NAME into target/test-plugins instead.
   test [ARGS...]          Install what the tests need, then run `cargo test --workspace ARGS...`.
-  lint                    Run rustfmt, clippy, ruff and mypy.
+  lint                    Run rustfmt, clippy, ruff, mypy, eslint and tsc.
   docs [--check]          Write docs/rules.md, or check that it is current.
   wasm-cargo ARGS...      Run the cargo that can build WebAssembly, in the current folder.
   component IN OUT        Wrap a core WebAssembly module as a component.";

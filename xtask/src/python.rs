@@ -1,14 +1,17 @@
 //! The virtualenv in target/test-env, which the tests and the linters use.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::workspace::{self, run};
+use crate::workspace::{self, root, run};
 
 const REQUIREMENTS: &[&str] =
     &["mypy==2.5.0", "pytest==9.2.0", "pytest-cov==7.1.0", "pytest-xdist==3.9.0", "ruff==0.17.8"];
+/// What `recoat plugin build` installs.
+const BUILD_REQUIREMENTS: &str = include_str!("../../host/author/tools/python/requirements.txt");
 
 /// Makes or updates the virtualenv as needed, and returns its interpreter.
 pub fn interpreter() -> Result<PathBuf> {
@@ -22,13 +25,35 @@ pub fn interpreter() -> Result<PathBuf> {
     }
 
     let record = folder.join("installed.txt");
-    let wanted = REQUIREMENTS.join("\n");
+    let requirements: Vec<&str> = REQUIREMENTS.iter().copied().chain(BUILD_REQUIREMENTS.lines()).collect();
+    let wanted = requirements.join("\n");
     if !workspace::is_current(&record, wanted.as_bytes()) {
-        eprintln!("Installing {}", REQUIREMENTS.join(" "));
+        eprintln!("Installing {}", requirements.join(" "));
         let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
-        run(Command::new(&python).args(pip).args(REQUIREMENTS))
+        run(Command::new(&python).args(pip).args(&requirements))
             .context("cannot install the Python tools, which need PyPI and Python 3.10 or later")?;
         workspace::write(&record, wanted.as_bytes())?;
     }
     Ok(python)
+}
+
+/// Type-checks the SDK against the contract's real bindings, and then each plugin, since all have a `plugin.py`.
+pub fn check_plugins(python: &Path) -> Result<()> {
+    let bindings = workspace::target().join("python-bindings");
+    // componentize-py does not overwrite.
+    if bindings.exists() {
+        fs::remove_dir_all(&bindings).with_context(|| format!("cannot remove {}", bindings.display()))?;
+    }
+    let mut generate = Command::new(python.with_file_name("componentize-py"));
+    run(generate.current_dir(root()).args(["-d", "wit/1.0.0", "-w", "plugin", "bindings"]).arg(&bindings))?;
+
+    let examples = workspace::entries(&root().join("examples/plugins"));
+    let examples = examples.into_iter().filter(|folder| folder.join("plugin.py").exists());
+    let own = ["sdk/python", "host/author/templates/python", "tests/probes"].map(PathBuf::from);
+    own.into_iter().chain(examples).try_for_each(|folder| {
+        run(Command::new(python)
+            .current_dir(root())
+            .args(["-m", "mypy", "--python-version=3.14"])
+            .arg(folder))
+    })
 }
