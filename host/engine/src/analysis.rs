@@ -74,8 +74,7 @@ impl<'a> Analyzer<'a> {
         // A file whose rules need facts waits, so that no survey runs unless there is such a file.
         let attempt = |this: &Self, path: &String| {
             let reads = |language| {
-                this.plugins()
-                    .any(|(_, it)| it.plugin.reads(language) && wanted(it, purpose).next().is_some())
+                this.plugins().any(|(_, it)| covering(it, purpose, path, language).next().is_some())
             };
             match overlay.source(path, &reads) {
                 Ok(source) => this.check_file(overlay, source, purpose).map(|checked| Ok(digest(checked))),
@@ -101,8 +100,9 @@ impl<'a> Analyzer<'a> {
         purpose: Purpose,
     ) -> Result<Checked, usize> {
         let (document, mut calls, mut marks) = (&source.document, Vec::new(), Vec::new());
-        for (index, loaded) in self.plugins().filter(|(_, it)| it.plugin.reads(document.language())) {
-            if wanted(loaded, purpose).next().is_none() {
+        for (index, loaded) in self.plugins() {
+            let mut rules = covering(loaded, purpose, &source.path, document.language()).peekable();
+            if rules.peek().is_none() {
                 continue;
             }
             let counts = |(owner, span): &(usize, Span)| {
@@ -116,7 +116,7 @@ impl<'a> Analyzer<'a> {
                 (is_triggered || !self.shortcuts)
                     && (rule.dialects.is_empty() || rule.dialects.iter().any(|it| it == dialect()))
             };
-            let (indexes, rules): (Vec<usize>, Vec<&Rule>) = wanted(loaded, purpose).filter(runs).unzip();
+            let (indexes, rules): (Vec<usize>, Vec<&Rule>) = rules.filter(runs).unzip();
             if self.surveys[index].is_none() && rules.iter().any(|rule| rule.survey) {
                 return Err(index);
             }
@@ -235,6 +235,15 @@ impl<'a> Analyzer<'a> {
         };
         result.map_err(record).ok()
     }
+}
+
+fn covering<'a>(
+    loaded: &'a Loaded,
+    purpose: Purpose,
+    path: &str,
+    language: Language,
+) -> impl Iterator<Item = (usize, &'a Rule)> {
+    wanted(loaded, purpose).filter(move |(_, rule)| loaded.plugin.covers(rule, path, language))
 }
 
 fn wanted(loaded: &Loaded, purpose: Purpose) -> impl Iterator<Item = (usize, &Rule)> {

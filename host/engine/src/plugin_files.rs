@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use recoat_plugin::bundle_rules;
+
 use crate::Error;
 
 /// The bytes of one plugin, not yet looked into.
@@ -13,36 +15,48 @@ pub(crate) struct PluginFile {
     pub bytes: Vec<u8>,
 }
 
+/// Each file is a plugin. A folder gives its components, and its rule files as one more plugin.
 pub(crate) fn read(paths: &[PathBuf]) -> Result<Vec<PluginFile>, Error> {
-    let read = |path: PathBuf| {
-        if !path.is_file() {
-            return Err(Error::Setting(format!("the plugin {} is not a regular file", path.display())));
-        }
-        let bytes = fs::read(&path).map_err(Error::io("read the plugin", &path))?;
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(PluginFile { path, name, bytes })
-    };
-    components(paths)?.into_iter().map(read).collect()
-}
-
-/// The files themselves, and the components in each folder or else in its `dist`.
-fn components(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut all = Vec::new();
     for path in paths {
-        if !fs::metadata(path).map_err(Error::io("find the plugin", path))?.is_dir() {
-            all.push(path.clone());
-            continue;
-        }
-        let inside = |folder: &Path| {
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-            let mut found: Vec<PathBuf> =
-                entries.filter(|path| path.extension().is_some_and(|it| it == "wasm")).collect();
-            found.sort();
-            Some(found).filter(|found| !found.is_empty())
+        let is_folder = fs::metadata(path).map_err(Error::io("find the plugin", path))?.is_dir();
+        let rules = bundle_rules(path).map_err(|error| Error::Setting(error.to_string()))?;
+        let files = match rules {
+            _ if is_folder => components(path),
+            Some(_) => Vec::new(),
+            None => vec![path.clone()],
         };
-        let empty =
-            || Error::Setting(format!("there is no .wasm file in {} or its dist folder", path.display()));
-        all.extend(inside(path).or_else(|| inside(&path.join("dist"))).ok_or_else(empty)?);
+        if files.is_empty() && rules.is_none() {
+            return Err(Error::Setting(format!(
+                "there is no .wasm file in {} or its dist folder, and no YAML rule file",
+                path.display()
+            )));
+        }
+        for path in files {
+            all.push(file(path)?);
+        }
+        all.extend(rules.map(|(name, bytes)| PluginFile { path: path.clone(), name, bytes }));
     }
     Ok(all)
+}
+
+fn file(path: PathBuf) -> Result<PluginFile, Error> {
+    if !path.is_file() {
+        return Err(Error::Setting(format!("the plugin {} is not a regular file", path.display())));
+    }
+    let bytes = fs::read(&path).map_err(Error::io("read the plugin", &path))?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(PluginFile { path, name, bytes })
+}
+
+/// Those in the folder, or else in its `dist`.
+fn components(folder: &Path) -> Vec<PathBuf> {
+    let inside = |folder: &Path| {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut found: Vec<PathBuf> =
+            entries.filter(|path| path.extension().is_some_and(|it| it == "wasm")).collect();
+        found.sort();
+        Some(found).filter(|found| !found.is_empty())
+    };
+    inside(folder).or_else(|| inside(&folder.join("dist"))).unwrap_or_default()
 }

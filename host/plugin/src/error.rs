@@ -4,7 +4,7 @@ use std::time::Duration;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("it is not a WebAssembly file")]
+    #[error("it is not a WebAssembly file, nor a rule file named .yml or .yaml")]
     NotWasm,
     #[error("it is damaged or cut short ({0}); build or fetch it again")]
     Damaged(String),
@@ -18,6 +18,9 @@ pub enum Error {
     Newer(String),
     #[error("{0}")]
     Setting(String),
+    /// Names the rule file, the rule and the cause.
+    #[error("{0}")]
+    Patterns(String),
     #[error("cannot start the WebAssembly runtime: {0}")]
     Runtime(String),
 }
@@ -48,6 +51,8 @@ pub enum Fault {
     Abridged,
     #[error("it ran out of time {0} times, and was not called again")]
     GivenUp(u32),
+    #[error("in `{0}`, {1}")]
+    InRule(String, Box<Fault>),
 }
 
 impl Fault {

@@ -10,8 +10,9 @@ use wasmparser::{Encoding, Parser, Payload};
 use crate::{Capabilities, Error, nearest};
 
 const SECTION: &str = "recoat-manifest";
-const SCHEMA: u32 = 1;
-const TRIGGER_BYTES: usize = 64 << 10;
+pub(crate) const SCHEMA: u32 = 1;
+pub(crate) const TRIGGER_BYTES: usize = 64 << 10;
+pub(crate) const WASM_MAGIC: &[u8] = b"\0asm";
 const WIT_VERSION: &str = "1.0.0";
 
 /// Keys that this version does not know are ignored.
@@ -85,11 +86,16 @@ impl Manifest {
         Ok(manifest)
     }
 
-    fn validate(&self) -> Result<(), String> {
+    pub(crate) fn check_own_name(&self) -> Result<(), String> {
         check_name(&self.name)?;
         if self.name == "all" {
             return Err("`all` cannot name a plugin, because it selects every rule".into());
         }
+        Ok(())
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        self.check_own_name()?;
         let language = |name: &String| {
             let known = Language::ALL.map(Language::name);
             Language::named(name)
@@ -139,7 +145,7 @@ fn check_name(name: &str) -> Result<(), String> {
 
 /// The manifest may sit in the component or in any module inside it.
 fn section(component: &[u8]) -> Result<&[u8], Error> {
-    if !component.starts_with(b"\0asm") {
+    if !component.starts_with(WASM_MAGIC) {
         return Err(Error::NotWasm);
     }
     let damaged = |error: wasmparser::BinaryReaderError| Error::Damaged(error.message().to_owned());

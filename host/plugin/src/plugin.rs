@@ -12,6 +12,8 @@ use sha2::{Digest, Sha256};
 
 use crate::component::Component;
 use crate::grants::Grants;
+use crate::manifest::WASM_MAGIC;
+use crate::patterns::{Patterns, is_yaml};
 use crate::{
     Capabilities, Error, Facts, Fault, Manifest, PluginOption, Rule, Runtime, Snapshot, Source, nearest,
 };
@@ -33,7 +35,12 @@ pub struct Plugin {
     pub(crate) grants: Arc<Grants>,
     pub(crate) options: BTreeMap<String, Value>,
     ceiling: Grade,
-    component: Component,
+    body: Body,
+}
+
+enum Body {
+    Component(Component),
+    Patterns(Patterns),
 }
 
 /// What one call is told.
@@ -52,22 +59,42 @@ pub struct Reply<T> {
     pub log: Vec<String>,
 }
 
+impl<T> Reply<T> {
+    fn unlogged(result: Result<T, Fault>) -> Self {
+        Self { result, log: Vec::new() }
+    }
+}
+
 impl Plugin {
-    /// A built-in plugin is granted what it asks for, and any other nothing.
+    /// Loads a component.
     pub fn load(bytes: Cow<'static, [u8]>, origin: Origin) -> Result<Self, Error> {
-        let manifest = Manifest::read(&bytes)?;
+        Self::new(Manifest::read(&bytes)?, Body::Component(Component::default()), bytes, origin)
+    }
+
+    /// Loads a component, or the rules of a file named .yml or .yaml. Unless those name their plugin,
+    /// it is named after the file.
+    pub fn read(file_name: &str, bytes: Vec<u8>, origin: Origin) -> Result<Self, Error> {
+        if bytes.starts_with(WASM_MAGIC) || !is_yaml(file_name) {
+            return Self::load(bytes.into(), origin);
+        }
+        let (manifest, patterns) = Patterns::load(file_name, &bytes)?;
+        Self::new(manifest, Body::Patterns(patterns), bytes.into(), origin)
+    }
+
+    /// A built-in plugin is granted what it asks for, and any other nothing.
+    fn new(manifest: Manifest, body: Body, bytes: Cow<'static, [u8]>, origin: Origin) -> Result<Self, Error> {
         let granted =
             if origin == Origin::BuiltIn { &manifest.capabilities } else { &Capabilities::default() };
         let grants = Arc::new(Grants::new(&manifest.name, &manifest.capabilities, granted)?);
         let options =
             manifest.options.iter().map(|(name, option)| (name.clone(), option.default.clone())).collect();
-        let (digest, component) = Default::default();
-        Ok(Self { manifest, origin, bytes, digest, grants, options, ceiling: Grade::Safe, component })
+        let digest = OnceLock::new();
+        Ok(Self { manifest, origin, bytes, digest, grants, options, ceiling: Grade::Safe, body })
     }
 
-    /// Loads a file of any kind that can hold a plugin.
-    pub fn read(_file_name: &str, bytes: Vec<u8>, origin: Origin) -> Result<Self, Error> {
-        Self::load(bytes.into(), origin)
+    /// Whether it is made of YAML rules, and so is not a component.
+    pub fn is_patterns(&self) -> bool {
+        matches!(self.body, Body::Patterns(_))
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -78,13 +105,29 @@ impl Plugin {
         &self.manifest.name
     }
 
-    /// The SHA-256 of the component, in hex.
+    /// The SHA-256 of its bytes, in hex.
     pub fn digest(&self) -> &str {
         self.digest.get_or_init(|| format!("{:x}", Sha256::digest(&self.bytes)))
     }
 
     pub fn reads(&self, language: Language) -> bool {
         self.manifest.languages.iter().any(|name| name == language.name())
+    }
+
+    /// Whether one of its rules applies to a file.
+    pub fn covers(&self, rule: &Rule, path: &str, language: Language) -> bool {
+        match &self.body {
+            Body::Component(_) => self.reads(language),
+            Body::Patterns(patterns) => patterns.covers(rule, path, language),
+        }
+    }
+
+    /// Markdown whose code blocks are the rule's example. Only a YAML rule may lack it.
+    pub fn example<'a>(&'a self, rule: &'a Rule) -> Option<&'a str> {
+        match &self.body {
+            Body::Component(_) => Some(&rule.docs),
+            Body::Patterns(patterns) => patterns.example(rule),
+        }
     }
 
     pub fn grant(&mut self, granted: &Capabilities) -> Result<(), Error> {
@@ -113,15 +156,24 @@ impl Plugin {
     }
 
     pub fn survey(&self, call: &Call, source: &Arc<Source>) -> Reply<Vec<(String, String)>> {
-        self.component.survey(self, call, source)
+        match &self.body {
+            Body::Component(component) => component.survey(self, call, source),
+            Body::Patterns(_) => Reply::unlogged(Ok(Vec::new())),
+        }
     }
 
     pub fn check(&self, call: &Call, source: &Arc<Source>) -> Reply<Vec<Finding>> {
-        self.capped(self.component.check(self, call, source))
+        self.capped(match &self.body {
+            Body::Component(component) => component.check(self, call, source),
+            Body::Patterns(patterns) => Reply::unlogged(patterns.check(self.name(), call, source)),
+        })
     }
 
     pub fn finish(&self, call: &Call) -> Reply<Vec<Finding>> {
-        self.capped(self.component.finish(self, call))
+        self.capped(match &self.body {
+            Body::Component(component) => component.finish(self, call),
+            Body::Patterns(_) => Reply::unlogged(Ok(Vec::new())),
+        })
     }
 
     fn capped(&self, mut reply: Reply<Vec<Finding>>) -> Reply<Vec<Finding>> {

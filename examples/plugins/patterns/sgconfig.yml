@@ -1,0 +1,2 @@
+ruleDirs: [rules]
+utilDirs: [utils]
