@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use recoat_engine::pins::Digest;
 use recoat_engine::{Grant, Seconds, Settings};
 
 use crate::commands::plugin;
@@ -26,6 +28,18 @@ pub struct Cli {
     /// Answer any prompt with yes
     #[arg(long, short, global = true)]
     pub yes: bool,
+    #[command(flatten)]
+    pub policy: PolicyFlags,
+}
+
+#[derive(Args)]
+pub struct PolicyFlags {
+    /// Impose a policy, as well as any that RECOAT_POLICY names or the project extends
+    #[arg(long, value_name = "FILE", global = true)]
+    policy: Option<PathBuf>,
+    /// Refuse that policy unless it has this SHA-256
+    #[arg(long, value_name = "HEX", global = true, requires = "policy")]
+    policy_sha256: Option<Digest>,
 }
 
 #[derive(Subcommand)]
@@ -54,12 +68,15 @@ pub enum Format {
 #[derive(Args)]
 #[command(next_help_heading = "Rules")]
 pub struct RuleFlags {
-    /// Load a component, or those in a folder
+    /// Load a component or a YAML rule file, or those in a folder
     #[arg(long, value_name = "DIR|FILE")]
     plugins: Vec<PathBuf>,
     /// Let a plugin read and edit the other files that it asks for
     #[arg(long, value_name = "PLUGIN")]
     grant: Vec<String>,
+    /// Fail if a plugin is not pinned, or the pins and grants differ from recoat.lock
+    #[arg(long)]
+    locked: bool,
     /// Run only these: rule ids, plugin names or `all`, with commas between
     #[arg(long, value_name = "IDS", value_delimiter = ',')]
     select: Vec<String>,
@@ -175,7 +192,7 @@ pub struct TestFlags {
 pub struct RulesArgs {
     /// A rule's id or a plugin's name
     pub id: Option<String>,
-    /// Load a component, or those in a folder
+    /// Load a component or a YAML rule file, or those in a folder
     #[arg(long, value_name = "DIR|FILE")]
     pub plugins: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
@@ -196,15 +213,33 @@ fn variable(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.into(), value.into()))
 }
 
+impl PolicyFlags {
+    pub fn impose(self) {
+        // Clap lets a global flag after the command replace one before it, which would lift a policy.
+        for flag in ["--policy", "--policy-sha256"] {
+            let words = std::env::args_os().take_while(|word| word != "--");
+            if words.filter(|word| word.to_string_lossy().split('=').next() == Some(flag)).count() > 1 {
+                let message = format!("{flag} can be given only once");
+                Cli::command().error(ErrorKind::ArgumentConflict, message).exit();
+            }
+        }
+        if let Some(path) = self.policy {
+            recoat_engine::policy::impose(path, self.policy_sha256);
+        }
+    }
+}
+
 impl RuleFlags {
     pub fn settings(self) -> Settings {
-        let Self { plugins, grant, select, ignore, exclude, protect, from, target, no_cache: _ } = self;
+        let Self { plugins, grant, locked, select, ignore, exclude, protect, from, target, no_cache: _ } =
+            self;
         let grants = grant.into_iter().map(|plugin| (plugin, Grant::Requested)).collect();
         let words = |list: Vec<String>| {
             list.iter().map(|word| word.trim().to_owned()).filter(|word| !word.is_empty()).collect()
         };
         Settings {
             plugins,
+            locked,
             grants,
             select: words(select),
             ignore: words(ignore),

@@ -26,7 +26,8 @@ enum Exit {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, verbose, quiet, yes } = Cli::parse();
+    let Cli { command, verbose, quiet, yes, policy } = Cli::parse();
+    policy.impose();
     let progress = progress::Progress::new(verbose, quiet);
     let result = match command {
         Command::Audit(args) => commands::audit::run(*args, &progress),

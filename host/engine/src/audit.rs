@@ -55,6 +55,8 @@ impl Workspace {
             format!("nothing was checked in {path}: it has no source for the selected rules, or all of it is left out")
         }));
         audit.notes.extend(self.suggest_port(&dialects));
+        audit.notes.extend(self.rules.notes.clone());
+        audit.in_force = self.rules.in_force();
         Ok(audit)
     }
 

@@ -8,6 +8,8 @@ pub enum Error {
     #[error(transparent)]
     Project(#[from] recoat_project::Error),
     #[error(transparent)]
+    Registry(#[from] recoat_registry::Error),
+    #[error(transparent)]
     Runner(#[from] recoat_runner::Error),
     #[error(transparent)]
     Store(#[from] recoat_store::Error),

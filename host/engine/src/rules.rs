@@ -1,21 +1,27 @@
 //! Loads the plugins and works out which of their rules run.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use recoat_model::Span;
 use recoat_plugin::{Origin, Plugin, Rule, nearest};
+use recoat_project::find_root;
 
+use crate::pins::{Candidate, Scope, signature_beside};
 use crate::plugin_files::{self, PluginFile};
-use crate::report::PluginError;
-use crate::{Error, Grant, Settings};
+use crate::policy::Policies;
+use crate::report::{InForce, PluginError, PluginInForce};
+use crate::{Error, Home, Settings};
 
 pub struct Rules {
     pub(crate) plugins: Vec<Loaded>,
     /// The files that could not be loaded. The other plugins run, and the command then fails.
     pub failed: Vec<PluginError>,
+    pub(crate) policies: Policies,
+    /// What the reports should say about how the plugins were set up.
+    pub(crate) notes: Vec<String>,
 }
 
 pub(crate) struct Loaded {
@@ -27,18 +33,53 @@ pub(crate) struct Loaded {
 }
 
 impl Rules {
+    /// Loads plugins to describe them. It applies no policy, so they must not be run.
     pub fn load(built_in: &[&'static [u8]], settings: &Settings) -> Result<Self, Error> {
-        let mut plugins = Vec::new();
-        for bytes in built_in {
-            plugins.push(Plugin::load(Cow::Borrowed(bytes), Origin::BuiltIn)?);
+        Self::assemble(built_in, settings, &[], Policies::default())
+    }
+
+    /// Loads plugins for their own tests, under the policies of the current project and of theirs.
+    pub(crate) fn for_fixtures(built_in: &[&'static [u8]], settings: &Settings) -> Result<Self, Error> {
+        let home = Home::find()?;
+        let mut scopes = vec![Scope::of_user(&home)?];
+        for path in settings.plugins.iter().map(PathBuf::as_path).chain([Path::new(".")]) {
+            scopes.extend(find_root(path).ok().map(|root| Scope::of_project(&root, &home)).transpose()?);
         }
-        let mut failed = Vec::new();
+        Self::assemble(built_in, settings, &[], Policies::load(&scopes)?.for_fixtures())
+    }
+
+    pub(crate) fn built_in(components: &[&'static [u8]]) -> Result<Vec<Plugin>, Error> {
+        components.iter().map(|bytes| Ok(Plugin::load(Cow::Borrowed(bytes), Origin::BuiltIn)?)).collect()
+    }
+
+    /// Loads what the settings name and the scopes pin. A refusal by a pin or a policy ends the command.
+    pub(crate) fn assemble(
+        built_in: &[&'static [u8]],
+        settings: &Settings,
+        scopes: &[Scope],
+        policies: Policies,
+    ) -> Result<Self, Error> {
+        let (mut candidates, mut failed) = (Vec::new(), Vec::new());
+        for scope in scopes {
+            for (name, pin) in &scope.settings.pins {
+                candidates.push(scope.load(name, pin)?);
+            }
+        }
         let named: [(_, fn(_) -> _); 2] =
             [(&settings.project_plugins, Origin::Project), (&settings.plugins, Origin::User)];
         for (paths, origin) in named {
             for PluginFile { path, name, bytes } in plugin_files::read(paths)? {
-                match Plugin::read(&name, bytes, origin(path.clone())) {
-                    Ok(plugin) => add(&mut plugins, &path, plugin)?,
+                let origin = origin(path.clone());
+                let is_projects = matches!(origin, Origin::Project(_));
+                for project in scopes.iter().flat_map(|scope| &scope.project).filter(|_| is_projects) {
+                    project.relative(&path)?;
+                }
+                match Plugin::read(&name, bytes, origin) {
+                    Ok(plugin) => candidates.push(Candidate {
+                        signature: signature_beside(&path, is_projects),
+                        path,
+                        plugin,
+                    }),
                     Err(cause) => failed.push(PluginError {
                         plugin: path.display().to_string(),
                         path: None,
@@ -47,16 +88,35 @@ impl Rules {
                 }
             }
         }
+
+        let (mut plugins, mut vouched) = (Self::built_in(built_in)?, Vec::new());
+        for Candidate { plugin, signature, .. } in &candidates {
+            policies.admit(plugin, signature.as_deref(), &plugins)?;
+            vouched
+                .extend(policies.vouch_for(plugin, signature.as_deref()).then(|| plugin.digest().to_owned()));
+        }
+        candidates.sort_by_key(|it| matches!(it.plugin.origin, Origin::User(_)));
+        for Candidate { path, plugin, .. } in candidates {
+            add(&mut plugins, &path, plugin)?;
+        }
+        let mut notes = Vec::new();
         for plugin in &mut plugins {
-            configure(plugin, settings)
-                .map_err(|cause| Error::Plugin { name: plugin.name().into(), cause })?;
+            match &plugin.origin {
+                Origin::BuiltIn => policies.admit(plugin, None, &[])?,
+                // Only now, so that it cannot take another plugin's place.
+                Origin::Project(path) if vouched.iter().any(|it| it == plugin.digest()) => {
+                    plugin.origin = Origin::User(path.clone());
+                }
+                _ => {}
+            }
+            notes.extend(policies.configure(plugin, settings)?);
         }
         let loaded = |plugin: Plugin| Loaded {
             selected: vec![false; plugin.manifest.rules.len()],
             plugin,
             triggers: OnceLock::new(),
         };
-        let mut rules = Self { plugins: plugins.into_iter().map(loaded).collect(), failed };
+        let mut rules = Self { plugins: plugins.into_iter().map(loaded).collect(), failed, policies, notes };
         rules.select(settings)?;
         Ok(rules)
     }
@@ -72,6 +132,7 @@ impl Rules {
                 nearest(word, known())
             )));
         }
+        self.policies.check_loaded(known().filter(|word| *word != "all"))?;
         for Loaded { plugin, selected, triggers } in &mut self.plugins {
             triggers.take();
             for (rule, selected) in plugin.manifest.rules.iter().zip(selected) {
@@ -81,8 +142,8 @@ impl Rules {
                     rule.default && (settings.select.is_empty() || has(&settings.select, plugin.name()));
                 let ignored =
                     [id.as_str(), plugin.name(), "all"].iter().any(|word| has(&settings.ignore, word));
-                *selected =
-                    (by_plugin || has(&settings.select, &id) || has(&settings.select, "all")) && !ignored;
+                let is_chosen = by_plugin || has(&settings.select, &id) || has(&settings.select, "all");
+                *selected = (is_chosen && !ignored) || self.policies.require(plugin, rule);
             }
         }
         Ok(())
@@ -103,6 +164,20 @@ impl Rules {
 
     pub fn plugins(&self) -> impl Iterator<Item = &Plugin> + Clone {
         self.plugins.iter().map(|loaded| &loaded.plugin)
+    }
+
+    pub(crate) fn in_force(&self) -> InForce {
+        let describe = |plugin: &Plugin| PluginInForce {
+            name: plugin.name().into(),
+            version: plugin.manifest.version.clone(),
+            sha256: plugin.digest().into(),
+            origin: match plugin.origin {
+                Origin::BuiltIn => "built-in",
+                Origin::User(_) => "user",
+                Origin::Project(_) => "project",
+            },
+        };
+        InForce { plugins: self.plugins().map(describe).collect(), policies: self.policies.in_force() }
     }
 
     /// Every rule with its full id, selected or not.
@@ -165,18 +240,6 @@ fn add(plugins: &mut Vec<Plugin>, path: &Path, plugin: Plugin) -> Result<(), Err
                 plugin.name()
             )));
         }
-    }
-    Ok(())
-}
-
-fn configure(plugin: &mut Plugin, settings: &Settings) -> Result<(), recoat_plugin::Error> {
-    match settings.grants.get(plugin.name()) {
-        Some(Grant::Requested) => plugin.grant(&plugin.manifest.capabilities.clone())?,
-        Some(Grant::Paths(paths)) => plugin.grant(paths)?,
-        None => {}
-    }
-    for (name, value) in settings.options.get(plugin.name()).into_iter().flatten() {
-        plugin.set_option(name, value.clone())?;
     }
     Ok(())
 }

@@ -10,8 +10,11 @@ use recoat_plugin::{Capabilities, nearest};
 use recoat_project::Project;
 use recoat_syntax::{Language, decode};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::Error;
+use crate::pins::Pin;
+use crate::policy::Trust;
 
 const SCHEMA: u32 = 1;
 const PROJECT_FILE: &str = "recoat.toml";
@@ -28,6 +31,12 @@ pub struct Settings {
     /// Kept apart from `plugins`, because a project's word counts for less than the user's.
     #[serde(skip)]
     pub project_plugins: Vec<PathBuf>,
+    /// These three hold for the file that has them, and are never laid over another's.
+    pub pins: BTreeMap<String, Pin>,
+    pub policy: Option<Pin>,
+    pub trust: Option<Trust>,
+    #[serde(skip)]
+    pub locked: bool,
     pub grants: BTreeMap<String, Grant>,
     pub options: BTreeMap<String, BTreeMap<String, serde_json::Value>>,
     pub from: Option<String>,
@@ -96,6 +105,7 @@ impl Settings {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
             bytes => Self::parse(path, &bytes.map_err(Error::io("read", path))?)?,
         };
+        settings.wasi_module = settings.wasi_module.map(|module| path.with_file_name("").join(module));
         settings.plugins =
             settings.plugins.iter().map(|plugin| path.with_file_name("").join(plugin)).collect();
         Ok(settings)
@@ -112,6 +122,10 @@ impl Settings {
             let reason = "a project cannot open the sandbox for itself; pass `test-allow` as a flag";
             return Err(refusal(reason.into()));
         }
+        if settings.trust.is_some() {
+            let reason = "a project cannot vouch for its own plugins; put `trust` in your own config.toml";
+            return Err(refusal(reason.into()));
+        }
         // The runner lets tests read the modules on their search path.
         let mut searched = settings.test_env.get("PYTHONPATH").into_iter().flat_map(std::env::split_paths);
         let is_outside = |folder: &PathBuf| {
@@ -124,6 +138,13 @@ impl Settings {
                 folder.display()
             )));
         }
+        if let Some(module) = &mut settings.wasi_module {
+            *module = project.root().join(&module);
+            // One that is not built yet is no reason to refuse the commands that do not run it.
+            if module.exists() {
+                project.relative(module).map_err(|error| refusal(format!("in `wasi-module`, {error}")))?;
+            }
+        }
         for plugin in std::mem::take(&mut settings.plugins) {
             let plugin = project.root().join(plugin);
             project.relative(&plugin).map_err(|error| refusal(format!("in `plugins`, {error}")))?;
@@ -132,27 +153,10 @@ impl Settings {
         Ok(settings)
     }
 
-    fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
-        let invalid = |reason: String| Error::Config { path: path.to_owned(), reason };
-        let (text, _) = decode(bytes, Language::Text).map_err(|error| invalid(error.to_string()))?;
-        let explain = |error: toml::de::Error| {
-            let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
-            // serde words it as "unknown field `a`, expected one of `b`, `c`".
-            let mut names = error.message().split('`').skip(1).step_by(2);
-            invalid(match names.next().filter(|_| error.message().starts_with("unknown field")) {
-                Some(key) => format!("line {line}: there is no setting `{key}`{}", nearest(key, names)),
-                None => format!("line {line}: {}", error.message()),
-            })
-        };
-        let table: toml::Table = toml::from_str(&text).map_err(explain)?;
-        if let Some(schema) =
-            table.get("schema").and_then(toml::Value::as_integer).filter(|it| *it > SCHEMA.into())
-        {
-            return Err(invalid(format!(
-                "it has schema {schema}, and this Recoat knows only {SCHEMA}; upgrade Recoat"
-            )));
-        }
-        toml::from_str(&text).map_err(explain)
+    pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
+        let settings: Self = parse(path, bytes)?;
+        let names = settings.pins.keys().try_for_each(|name| check_plugin_name(name));
+        names.map(|()| settings).map_err(|reason| Error::Config { path: path.to_owned(), reason })
     }
 
     /// Lays these settings over weaker ones. Lists add up, except `select` and `test-args`.
@@ -185,6 +189,10 @@ impl Settings {
             protect: [weaker.protect, self.protect].concat(),
             plugins: [weaker.plugins, self.plugins].concat(),
             project_plugins: [weaker.project_plugins, self.project_plugins].concat(),
+            pins: BTreeMap::new(),
+            policy: None,
+            trust: None,
+            locked: self.locked || weaker.locked,
             grants: weaker.grants.into_iter().chain(self.grants).collect(),
             options: weaker.options,
             from: self.from.or(weaker.from),
@@ -220,5 +228,40 @@ impl Settings {
             }
             None => Ok(()),
         }
+    }
+}
+
+/// Reads a config file, a lock or a policy.
+pub(crate) fn parse<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T, Error> {
+    let invalid = |reason: String| Error::Config { path: path.to_owned(), reason };
+    let (text, _) = decode(bytes, Language::Text).map_err(|error| invalid(error.to_string()))?;
+    let explain = |error: toml::de::Error| {
+        let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+        // serde words it as "unknown field `a`, expected one of `b`, `c`".
+        let mut names = error.message().split('`').skip(1).step_by(2);
+        invalid(match names.next().filter(|_| error.message().starts_with("unknown field")) {
+            Some(key) => format!("line {line}: there is no setting `{key}`{}", nearest(key, names)),
+            None => format!("line {line}: {}", error.message()),
+        })
+    };
+    let table: toml::Table = toml::from_str(&text).map_err(explain)?;
+    if let Some(schema) =
+        table.get("schema").and_then(toml::Value::as_integer).filter(|it| *it > SCHEMA.into())
+    {
+        return Err(invalid(format!(
+            "it has schema {schema}, and this Recoat knows only {SCHEMA}; upgrade Recoat"
+        )));
+    }
+    toml::from_str(&text).map_err(explain)
+}
+
+/// Such a name is also safe as part of a file's.
+pub(crate) fn check_plugin_name(name: &str) -> Result<(), String> {
+    let is_plain =
+        !name.is_empty() && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+    if is_plain {
+        Ok(())
+    } else {
+        Err(format!("`{name}` cannot name a plugin, which takes lower-case letters, digits and hyphens"))
     }
 }

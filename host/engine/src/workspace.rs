@@ -10,6 +10,8 @@ use recoat_project::{Project, find_root};
 use recoat_store::Store;
 
 use crate::files::Files;
+use crate::pins::{Scope, VENDOR};
+use crate::policy::Policies;
 use crate::{Error, Home, Rules, Settings, parallel};
 
 /// The newest version that the built-in rules know.
@@ -52,13 +54,26 @@ impl Workspace {
         let root = roots[0].ancestors().find(holds_all).unwrap_or(&roots[0]);
 
         let home = Home::find()?;
-        let named = flags.over(Settings::of_project(&Project::open(root, &[])?)?);
-        let settings = named.clone().over(Settings::of_user(&home.config)?);
+        let scopes = [Scope::of_project(root, &home)?, Scope::of_user(&home)?];
+        let [of_project, of_user] = scopes.each_ref().map(|scope| &scope.settings);
+        let named = flags.over(of_project.clone());
+        let mut settings = named.clone().over(of_user.clone());
         settings.validate()?;
+        if settings.locked {
+            Scope::check_locked(&scopes, &settings)?;
+        }
         let project = Project::open(root, &settings.protect)?;
-        let paths = paths.iter().map(|path| project.relative(path)).collect::<Result<_, _>>()?;
-        let rules = Rules::load(built_in, &settings)?;
+        let paths: Vec<String> = paths.iter().map(|path| project.relative(path)).collect::<Result<_, _>>()?;
+        let mut rules = Rules::assemble(built_in, &settings, &scopes, Policies::load(&scopes)?)?;
         rules.check_names(&named)?;
+        rules.policies.check_coverage(&rules, &project, &paths, &settings)?;
+        for (key, value) in [("from", &of_project.from), ("target", &of_project.target)] {
+            let note =
+                |value| format!("The project sets `{key}` to {value}, which required rules follow too.");
+            rules.notes.extend(value.as_ref().filter(|_| rules.policies.require_any()).map(note));
+        }
+        // A fix to a vendored file would break its digest.
+        settings.exclude.extend(["yml", "toml"].map(|extension| format!("/{VENDOR}/*.{extension}")));
         let runtime = Self::start_runtime(&home)?;
         Ok(Self { project, settings, rules, home, runtime, paths })
     }

@@ -12,6 +12,8 @@ use recoat_project::Skipped;
 use recoat_runner::About;
 use serde::Serialize;
 
+use crate::pins::Digest;
+
 pub(crate) use self::assemble::{Decision, assemble};
 pub use self::located::{Located, Snippet};
 
@@ -25,6 +27,31 @@ pub struct Audit {
     pub findings: Vec<Located>,
     pub errors: Vec<PluginError>,
     pub notes: Vec<String>,
+    #[serde(flatten)]
+    pub in_force: InForce,
+}
+
+/// The plugins that were loaded, and the policies that they ran under.
+#[derive(Debug, Default, Serialize)]
+pub struct InForce {
+    pub plugins: Vec<PluginInForce>,
+    pub policies: Vec<PolicyInForce>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PluginInForce {
+    pub name: String,
+    pub version: String,
+    pub sha256: String,
+    pub origin: &'static str,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PolicyInForce {
+    pub source: String,
+    pub sha256: Digest,
+    /// False if only the project extends it.
+    pub imposed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -57,6 +84,8 @@ pub struct Report {
     pub skipped: Vec<Skipped>,
     pub errors: Vec<PluginError>,
     pub notes: Vec<String>,
+    #[serde(flatten)]
+    pub in_force: InForce,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -170,6 +199,12 @@ impl fmt::Display for Counts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} passed, {} failed", self.passed, self.failed)?;
         if self.skipped > 0 { write!(f, ", {} skipped", self.skipped) } else { Ok(()) }
+    }
+}
+
+impl fmt::Display for PolicyInForce {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the policy {}", self.source)
     }
 }
 

@@ -1,0 +1,136 @@
+//! Required rules, which run as their policy has them or not at all: no setting may blind them.
+
+use std::collections::BTreeMap;
+
+use recoat_plugin::{Capabilities, Origin, Plugin, Rule, nearest};
+use recoat_project::Project;
+use recoat_syntax::Language;
+use serde_json::Value;
+
+use super::{Policies, Policy, grants};
+use crate::report::{PolicyInForce, counted};
+use crate::{Error, Rules, Settings};
+
+impl Policies {
+    fn requiring<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a (PolicyInForce, Policy)> {
+        self.all.iter().filter(move |(_, policy)| policy.requires(name))
+    }
+
+    pub(crate) fn require_any(&self) -> bool {
+        self.all.iter().any(|(_, policy)| !policy.require.is_empty())
+    }
+
+    /// Whether the rule always runs.
+    pub(crate) fn require(&self, plugin: &Plugin, rule: &Rule) -> bool {
+        self.all.iter().any(|(_, policy)| policy.requires_rule(plugin, rule))
+    }
+
+    pub(crate) fn check_loaded<'a>(&self, known: impl Iterator<Item = &'a str> + Clone) -> Result<(), Error> {
+        for (about, policy) in &self.all {
+            if let Some(word) = policy.require.iter().find(|word| known.clone().all(|it| it != *word)) {
+                let is_loaded = known.clone().any(|it| word.split('/').next() == Some(it));
+                let hint =
+                    if is_loaded { nearest(word, known) } else { "; `recoat plugin add` pins it".into() };
+                return Err(Error::Setting(format!("{about} requires `{word}`, which is not loaded{hint}")));
+            }
+        }
+        Ok(())
+    }
+
+    /// What each policy that requires the plugin means it to reach.
+    fn due<'a>(&'a self, plugin: &'a Plugin) -> impl Iterator<Item = (&'a PolicyInForce, Capabilities)> {
+        let asks = &plugin.manifest.capabilities;
+        self.requiring(plugin.name()).filter_map(move |(about, policy)| {
+            let due = policy.ceiling(plugin).map(|ceiling| grants::meet(asks, &ceiling));
+            Some((about, due.or_else(|| (plugin.origin == Origin::BuiltIn).then(|| asks.clone()))?))
+        })
+    }
+
+    /// Whether the policies alone decide the plugin's grants.
+    pub(super) fn fix_grants(&self, plugin: &Plugin) -> bool {
+        self.due(plugin).next().is_some()
+    }
+
+    /// Refuses grants that another policy has cut below what a required rule is meant to read.
+    pub(super) fn check_sight(&self, plugin: &Plugin, granted: &Capabilities) -> Result<(), Error> {
+        for (about, due) in self.due(plugin) {
+            let lost =
+                grants::beyond(&Capabilities { read: grants::readable(&due), edit: Vec::new() }, granted);
+            if !lost.is_empty() {
+                return Err(Error::Setting(format!(
+                    "{about} requires `{}` and lets it {}, which another policy forbids",
+                    plugin.name(),
+                    grants::describe(&lost)
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// The options to set. A policy fixes those that it gives, and all those of a plugin that it requires.
+    pub(super) fn options<'a>(
+        &'a self,
+        plugin: &Plugin,
+        settings: &'a Settings,
+    ) -> Result<BTreeMap<&'a String, &'a Value>, Error> {
+        let name = plugin.name();
+        let given = |policy: &'a Policy| policy.plugins.get(name).map(|terms| &terms.options);
+        let tables =
+            self.all.iter().filter_map(|(_, policy)| given(policy)).chain(settings.options.get(name));
+        let all: Vec<(&String, &Value)> = tables.flatten().collect();
+        for (about, policy) in &self.all {
+            for (option, value) in &all {
+                let default = plugin.manifest.options.get(*option).filter(|_| policy.requires(name));
+                let fixed = given(policy).and_then(|it| it.get(*option)).or(default.map(|it| &it.default));
+                if let Some(fixed) = fixed.filter(|fixed| fixed != value) {
+                    return Err(Error::Setting(format!(
+                        "{about} fixes the option `{option}` of `{name}` at {fixed}, so it cannot be {value}"
+                    )));
+                }
+            }
+        }
+        Ok(all.into_iter().collect())
+    }
+
+    /// Refuses `exclude` and `protect` patterns that keep a file from a required rule.
+    pub(crate) fn check_coverage(
+        &self,
+        rules: &Rules,
+        project: &Project,
+        paths: &[String],
+        settings: &Settings,
+    ) -> Result<(), Error> {
+        if !self.require_any() || (settings.exclude.is_empty() && settings.protect.is_empty()) {
+            return Ok(());
+        }
+        let (seen, whole) =
+            (project.walk(paths, &settings.exclude)?.files, Project::open(project.root(), &[])?);
+        for (about, policy) in &self.all {
+            let required: Vec<_> =
+                rules.all().filter(|(_, plugin, rule)| policy.requires_rule(plugin, rule)).collect();
+            let reads = |path: &str, language| {
+                required.iter().any(|(_, plugin, rule)| plugin.covers(rule, path, language))
+            };
+            // A protected file is never opened, so one that might be a script counts as one.
+            let is_script = |path: &str| {
+                project.is_protected(path)
+                    || project.read(path).is_ok_and(|it| Language::of_content(path, &it) == Language::Python)
+            };
+            let due = whole.walk(paths, &policy.allow_exclude)?.files;
+            let mut hidden: Vec<&String> =
+                due.iter().filter(|path| seen.binary_search(path).is_err()).collect();
+            hidden.retain(|path| {
+                reads(path, Language::of(path))
+                    || (Language::may_be_script(path) && reads(path, Language::Python) && is_script(path))
+            });
+            if let Some(first) = hidden.first() {
+                return Err(Error::Setting(format!(
+                    "`exclude` or `protect` hides {} from the rules that {about} requires, such as {first}; \
+                     drop the pattern, or have it added to the policy's `allow-exclude`",
+                    counted(hidden.len(), "file")
+                )));
+            }
+        }
+        Ok(())
+    }
+}
