@@ -51,7 +51,7 @@ def seal(folder: Path) -> None:
 def describe(error: BaseException) -> str:
     """The message comes first, because the host cuts a long text short."""
     report = traceback.TracebackException.from_exception(error)
-    own = ("/0/", "<frozen importlib")
+    own = ("/0/", "/python/importlib/", "<frozen importlib")
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(own)]
     text = "".join(report.format())
     if report.stack:
