@@ -9,9 +9,10 @@ use anyhow::{Result, ensure};
 use crate::plugins::Family;
 use crate::toolchain::{self, Toolchain};
 use crate::workspace::{self, cargo, root, run};
-use crate::{node, python};
+use crate::{node, python, system};
 
 pub fn test(arguments: &[&str]) -> Result<()> {
+    system::prepare()?;
     python::interpreter()?;
     let toolchain = Toolchain::find()?;
     Family::for_tests().write(&toolchain, &[])?;
@@ -21,6 +22,7 @@ pub fn test(arguments: &[&str]) -> Result<()> {
 
 /// Runs every linter, even after one has failed.
 pub fn lint() -> Result<()> {
+    system::prepare()?;
     let python = python::interpreter()?;
     let tool = |module: &str, arguments: &[&str]| {
         run(Command::new(&python).current_dir(root()).args(["-m", module]).args(arguments))

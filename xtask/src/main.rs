@@ -4,6 +4,7 @@ mod checks;
 mod node;
 mod plugins;
 mod python;
+mod system;
 mod toolchain;
 mod workspace;
 

@@ -55,7 +55,8 @@ impl Files {
 
     pub fn read(&self, path: &str, wanted: &dyn Fn(Language) -> bool) -> Result<Arc<Original>, Unread> {
         let named = Language::of(path);
-        let may_be_script = Language::may_be_script(path) && wanted(Language::Python);
+        let may_be_script =
+            Language::may_be_script(path) && (wanted(Language::Python) || wanted(Language::JavaScript));
         if !wanted(named) && !may_be_script {
             return Err(Unread::OtherLanguage);
         }

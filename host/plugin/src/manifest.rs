@@ -98,10 +98,11 @@ impl Manifest {
         self.check_own_name()?;
         let language = |name: &String| {
             let known = Language::ALL.map(Language::name);
-            Language::named(name)
+            Some(Language::named(name))
+                .filter(|named| !named.is_empty())
                 .ok_or_else(|| format!("Recoat has no language `{name}`{}", nearest(name, known)))
         };
-        let languages = self.languages.iter().map(language).collect::<Result<Vec<_>, _>>()?;
+        let languages = self.languages.iter().map(language).collect::<Result<Vec<_>, _>>()?.concat();
         let kinds = languages.iter().flat_map(|language| &language.vocabulary().kinds).map(|kind| kind.0);
         let dialects = languages.iter().flat_map(|language| language.dialects());
         if self.rules.iter().flat_map(|rule| &rule.triggers).map(String::len).sum::<usize>() > TRIGGER_BYTES {

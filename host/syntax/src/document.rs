@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use recoat_model::{Edit, Import, ImportUse, LineIndex, Span};
 
-use crate::{Dialect, Language, Names, Tree, Vocabulary, python};
+use crate::{Dialect, Language, Names, Tree, Vocabulary, javascript, python};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
@@ -116,14 +116,17 @@ impl Document {
     pub fn dialect(&self) -> Dialect {
         match self.language {
             Language::Python => self.assumed.or_else(|| self.plain_dialect()).unwrap_or(Dialect::Python3),
-            Language::Text => Dialect::Only,
+            _ => Dialect::Only,
         }
     }
 
     pub fn tree(&self) -> &Tree {
         self.tree.get_or_init(|| match self.scan() {
             Some(scan) => python::parse(&self.text, scan, self.dialect(), &self.omitted),
-            None => Tree::leaf(Vocabulary::plain(), self.text.len() as u32),
+            None if self.language == Language::Text => {
+                Tree::leaf(Vocabulary::plain(), self.text.len() as u32)
+            }
+            None => javascript::parse(&self.text, self.language),
         })
     }
 
@@ -131,13 +134,18 @@ impl Document {
         self.names.get_or_init(|| match self.language {
             Language::Python => python::resolve(self),
             Language::Text => Names::default(),
+            _ => javascript::resolve(self),
         })
     }
 
     /// Syntax that no dialect accepts, in order.
     pub fn syntax_errors(&self) -> Vec<SyntaxError> {
-        let Some(scan) = self.scan() else { return Vec::new() };
-        let mut errors = scan.errors.clone();
+        let known = match self.scan() {
+            Some(scan) => scan.errors.clone(),
+            None if self.language == Language::Text => return Vec::new(),
+            None => javascript::redeclared(self).collect(),
+        };
+        let mut errors = known.clone();
         let mut reported = 0;
         for node in self.tree().root().subtree() {
             let span = node.span();
@@ -149,7 +157,7 @@ impl Document {
             };
             reported = span.end;
             // The scan names a cause, which says more than the parser's guess at the same place.
-            if !scan.errors.iter().any(|known| span.contains(known.span)) {
+            if !known.iter().any(|known| span.contains(known.span)) {
                 errors.push(SyntaxError { span, message });
             }
         }
@@ -158,7 +166,14 @@ impl Document {
     }
 
     pub fn comments(&self) -> impl Iterator<Item = &str> {
-        self.scan().into_iter().flat_map(|scan| &scan.comments).map(|span| self.text[span.range()].trim_end())
+        let spans: Vec<Span> = match self.scan() {
+            Some(scan) => scan.comments.clone(),
+            None => {
+                self.tree().root().subtree().filter(|it| it.kind() == "comment").map(|it| it.span()).collect()
+            }
+        };
+        // Line by line, so that a block of comment may be indented anew.
+        spans.into_iter().flat_map(|span| self.text[span.range()].lines()).map(str::trim)
     }
 
     /// Finds or adds an import for use by an edit at `offset`. `named` is false if no edit
@@ -167,14 +182,17 @@ impl Document {
         match self.language {
             Language::Python => python::place_import(self, import, offset, named),
             Language::Text => Err("a plain text file has no imports".to_owned()),
+            _ => javascript::place_import(self, import, offset, named),
         }
     }
 
-    /// The edits that remove those of `imports` that nothing uses.
-    pub fn drop_unused_imports(&self, imports: &[&Import]) -> Vec<Edit> {
+    /// The edits that remove those of `drops` that nothing uses. Where the language has one list for
+    /// each module, they also merge the statements in `added`, as [`Document::place_import`] wrote them.
+    pub fn tidy_imports(&self, drops: &[&Import], added: &[&str]) -> Vec<Edit> {
         match self.language {
-            Language::Python => python::drop_unused_imports(self, imports),
-            Language::Text => Vec::new(),
+            Language::Python if !drops.is_empty() => python::drop_unused_imports(self, drops),
+            Language::Python | Language::Text => Vec::new(),
+            _ => javascript::tidy_imports(self, drops, added),
         }
     }
 
@@ -182,16 +200,25 @@ impl Document {
         match self.language {
             Language::Python => python::evidence(self.tree(), span),
             Language::Text => Evidence { statement: span, proof: span, function: span },
+            _ => javascript::evidence(self.tree(), span),
         }
     }
 
     /// How many tests and how many assertions the file holds.
     pub fn count_tests(&self) -> (usize, usize) {
-        if self.language == Language::Python { python::count_tests(self) } else { (0, 0) }
+        match self.language {
+            Language::Python => python::count_tests(self),
+            Language::Text => (0, 0),
+            _ => javascript::count_tests(self),
+        }
     }
 
     /// Whether a span touches the value that an assertion expects.
     pub fn touches_expected_value(&self, span: Span) -> bool {
-        self.language == Language::Python && python::touches_expected_value(self, span)
+        match self.language {
+            Language::Python => python::touches_expected_value(self, span),
+            Language::Text => false,
+            _ => javascript::touches_expected_value(self, span),
+        }
     }
 }

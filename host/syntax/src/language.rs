@@ -1,10 +1,15 @@
 //! The languages that Recoat reads, and what a path alone says about a file.
 
-use crate::{Vocabulary, python};
+use crate::{Vocabulary, javascript, python};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     Python,
+    /// With JSX.
+    JavaScript,
+    TypeScript,
+    /// To plugins, a dialect of TypeScript. It has a grammar of its own.
+    Tsx,
     /// Any other text. Its tree is a single node.
     Text,
 }
@@ -18,11 +23,14 @@ pub enum Dialect {
 }
 
 impl Language {
-    pub const ALL: [Self; 2] = [Self::Python, Self::Text];
+    pub const ALL: [Self; 5] = [Self::Python, Self::JavaScript, Self::TypeScript, Self::Tsx, Self::Text];
 
     pub fn of(path: &str) -> Self {
         match path.rsplit_once('.').map(|(_, extension)| extension) {
             Some("py" | "pyw") => Self::Python,
+            Some("js" | "jsx" | "mjs" | "cjs") if !path.ends_with(".min.js") => Self::JavaScript,
+            Some("ts" | "mts" | "cts") => Self::TypeScript,
+            Some("tsx") => Self::Tsx,
             _ => Self::Text,
         }
     }
@@ -30,22 +38,34 @@ impl Language {
     /// Like [`Language::of`], but also knows a script with no extension by its `#!` line.
     pub fn of_content(path: &str, bytes: &[u8]) -> Self {
         let first_line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let runs_python =
-            first_line.starts_with(b"#!") && memchr::memmem::find(first_line, b"python").is_some();
-        if Self::may_be_script(path) && runs_python { Self::Python } else { Self::of(path) }
+        let runs = |program: &[u8]| {
+            Self::may_be_script(path)
+                && first_line.starts_with(b"#!")
+                && memchr::memmem::find(first_line, program).is_some()
+        };
+        match Self::of(path) {
+            _ if runs(b"python") => Self::Python,
+            _ if runs(b"node") => Self::JavaScript,
+            // Qt's translations and MPEG streams share the extension.
+            Self::TypeScript if first_line.starts_with(b"<?xml") || first_line.contains(&0) => Self::Text,
+            named => named,
+        }
     }
 
     pub fn may_be_script(path: &str) -> bool {
         !path.rsplit('/').next().unwrap_or(path).contains('.')
     }
 
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|language| language.name() == name)
+    /// Those that plugins know by this name.
+    pub fn named(name: &str) -> Vec<Self> {
+        Self::ALL.into_iter().filter(|language| language.name() == name).collect()
     }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Python => "python",
+            Self::JavaScript => "javascript",
+            Self::TypeScript | Self::Tsx => "typescript",
             Self::Text => "text",
         }
     }
@@ -53,7 +73,7 @@ impl Language {
     pub fn dialects(self) -> Vec<&'static str> {
         match self {
             Self::Python => [Dialect::Python2, Dialect::Python3].map(|dialect| dialect.name(self)).into(),
-            Self::Text => vec![self.name()],
+            _ => vec![Dialect::Only.name(self)],
         }
     }
 
@@ -61,6 +81,7 @@ impl Language {
         match self {
             Self::Python => python::vocabulary(),
             Self::Text => Vocabulary::plain(),
+            _ => javascript::vocabulary(self),
         }
     }
 
@@ -68,7 +89,12 @@ impl Language {
     pub fn is_test_path(self, path: &str) -> bool {
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         let in_test_folder = folders.split('/').any(|part| matches!(part, "test" | "tests" | "testsuite"));
-        in_test_folder || (self == Self::Python && python::is_test_name(name))
+        in_test_folder
+            || match self {
+                Self::Python => python::is_test_name(name),
+                Self::Text => folders.split('/').any(|part| matches!(part, "__tests__" | "__snapshots__")),
+                _ => javascript::is_test_path(path),
+            }
     }
 
     /// The name by which other files import this one. `exists` says whether the project has a path.
@@ -76,6 +102,10 @@ impl Language {
         match self {
             Self::Python => python::module_name(path, exists),
             Self::Text => path.to_owned(),
+            _ => {
+                let stem = path.rsplit_once('.').filter(|it| !it.1.contains('/')).map_or(path, |it| it.0);
+                stem.strip_suffix("/index").unwrap_or(stem).to_owned()
+            }
         }
     }
 }
@@ -85,6 +115,7 @@ impl Dialect {
         match self {
             Self::Python2 => "python2",
             Self::Python3 => "python3",
+            Self::Only if language == Language::Tsx => "tsx",
             Self::Only => language.name(),
         }
     }

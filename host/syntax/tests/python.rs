@@ -201,7 +201,7 @@ fn only_unused_imports_are_dropped() {
         ("if x:\n    import a\n", "if x:\n    pass\n"),
         ("import a\n__all__ = ['a']\n", "import a\n__all__ = ['a']\n"),
     ] {
-        assert_eq!(apply(text, &python(text).drop_unused_imports(&[&import("a", None)])), expected);
+        assert_eq!(apply(text, &python(text).tidy_imports(&[&import("a", None)], &[])), expected);
     }
 }
 

@@ -20,7 +20,8 @@ pub struct Binding {
 pub struct Definition {
     pub node: Node,
     /// `assignment`, `augmented`, `walrus`, `parameter`, `import`, `function`, `class`, `loop`,
-    /// `with`, `except`, `pattern` or `delete`.
+    /// `with`, `except`, `pattern` or `delete`. JavaScript has `const`, `let`, `var`, `catch`, `type` and
+    /// `type-import` in place of Python's own, and counts `require` as `import`.
     pub kind: String,
     /// What is assigned, a parameter's default, or the function or class itself.
     pub value: Option<Node>,

@@ -143,8 +143,10 @@ impl Woven {
         let drops: Vec<&Import> =
             self.drops.iter().filter(|(id, _)| state.contains(*id)).map(|drop| &drop.1).collect();
         let mut edits = Vec::new();
-        if !drops.is_empty() {
-            edits = self.original.source(Some(&view.text)).document.drop_unused_imports(&drops);
+        let added = self.imports.iter().filter(|(_, ids)| ids.iter().any(|id| state.contains(*id)));
+        let added: Vec<&str> = added.map(|(text, _)| text.trim()).collect();
+        if !drops.is_empty() || !added.is_empty() {
+            edits = self.original.source(Some(&view.text)).document.tidy_imports(&drops, &added);
             edits.retain(|edit| !edit.span.is_empty());
             edits.sort_by_key(|edit| edit.span);
         }

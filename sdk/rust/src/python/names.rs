@@ -27,6 +27,9 @@ impl Node {
     /// Every full name that this identifier or chain of attributes may stand for, such as
     /// `os.path.join` or `builtins.eval`. There are several after a fallback import or a `*` import.
     pub fn meanings(self) -> Vec<String> {
+        if self.file().root().is("program") {
+            return crate::javascript::meaning(self).into_iter().collect();
+        }
         let mut suffix = String::new();
         let mut head = self.unwrapped();
         while let (true, Some(object), Some(name)) =

@@ -1,0 +1,101 @@
+//! What the gate needs to know about JavaScript: which lines prove that code ran, and what a test asserts.
+
+use recoat_model::Span;
+
+use super::is_function;
+use crate::{Document, Evidence, Node, Tree};
+
+pub(crate) fn is_test_path(path: &str) -> bool {
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let last_word = stem.rsplit(['.', '-', '_']).next().unwrap_or(stem);
+    folders.split('/').any(|part| matches!(part, "__tests__" | "__mocks__" | "spec"))
+        || (matches!(last_word, "test" | "tests" | "spec") && stem != "spec")
+        || stem.starts_with("test-")
+        || stem == "setupTests"
+}
+
+fn is_statement(node: Node) -> bool {
+    let kind = node.kind();
+    kind.ends_with("_statement") || kind.ends_with("_declaration") || kind.ends_with("field_definition")
+}
+
+pub(crate) fn evidence(tree: &Tree, span: Span) -> Evidence {
+    let is_function_body = |node: Node| node.field_name() == "body" && node.parent().is_some_and(is_function);
+    let is_unit = |node: &Node| is_statement(*node) || is_function(*node) || is_function_body(*node);
+    // A change to a whole function expression is a change to the statement that holds it.
+    let holds = |node: &Node| {
+        is_statement(*node) || (node.span().contains(span) && node.span() != span) || !is_function(*node)
+    };
+    let Some(node) = tree.node_at(span.start).lineage().filter(holds).find(is_unit) else {
+        let file = tree.root().span();
+        return Evidence { statement: file, proof: file, function: file };
+    };
+    let body =
+        node.field("body").or(node.field("consequence")).filter(|_| is_statement(node) || is_function(node));
+    let statement = body.map_or(node.span(), |body| Span::new(node.span().start, body.span().start));
+    // The line that opens a body runs when the function is only defined.
+    let inner = body.filter(|_| is_function(node)).map(|body| match body.parts().next() {
+        Some(first) if body.kind() == "statement_block" => {
+            first.span().cover(body.parts().last().unwrap_or(first).span())
+        }
+        _ => body.span(),
+    });
+    let function = node.lineage().find(|node| is_function(*node));
+    Evidence {
+        statement,
+        proof: inner.unwrap_or(statement),
+        function: function.map_or(statement, Node::span),
+    }
+}
+
+/// The names along a chain such as `expect(a).not.toBe`, first to last.
+fn chain<'a>(callee: Node<'a>, text: &'a str) -> Vec<&'a str> {
+    let links = std::iter::successors(Some(callee), |node| node.field("object").or(node.field("function")));
+    let name = |node: Node<'a>| node.field("property").or(Some(node).filter(|it| it.kind() == "identifier"));
+    let mut names: Vec<&str> = links.filter_map(name).map(|node| node.text(text)).collect();
+    names.reverse();
+    names
+}
+
+/// The arguments that hold what an assertion expects, if the node is an assertion.
+fn expected<'a>(call: Node<'a>, text: &'a str) -> Option<Vec<Node<'a>>> {
+    let names = chain(call.field("function").filter(|_| call.kind() == "call_expression")?, text);
+    let arguments = call.field("arguments")?;
+    let calls = |node: &Node| node.subtree().any(|it| it.kind() == "call_expression");
+    match names[..] {
+        ["expect", _, ..] => Some(vec![arguments]),
+        _ if names.contains(&"should") => Some(vec![arguments]),
+        ["assert", ..] | ["t", _] | ["t", "assert", _] => {
+            let operands: Vec<Node> = match arguments.parts().next()? {
+                only if only.kind() == "binary_expression" => only.parts().collect(),
+                _ => arguments.parts().take(2).collect(),
+            };
+            // As a rule it comes second, unless only that one calls something.
+            Some(match operands[..] {
+                [first, second] if calls(&second) && !calls(&first) && first.kind() != "identifier" => {
+                    vec![first]
+                }
+                [_, second] => vec![second],
+                _ => Vec::new(),
+            })
+        }
+        _ => None,
+    }
+}
+
+pub(crate) fn count_tests(document: &Document) -> (usize, usize) {
+    let (text, root) = (document.text(), document.tree().root());
+    let is_test = |node: &Node| {
+        let names = node.field("function").map(|callee| chain(callee, text)).unwrap_or_default();
+        matches!(names[..], ["it" | "test" | "describe", ..])
+            && !names.iter().any(|it| matches!(*it, "skip" | "todo"))
+    };
+    (root.subtree().filter(is_test).count(), root.subtree().filter_map(|node| expected(node, text)).count())
+}
+
+pub(crate) fn touches_expected_value(document: &Document, span: Span) -> bool {
+    let around = document.tree().node_at(span.start).lineage();
+    let mut operands = around.filter_map(|node| expected(node, document.text())).flatten();
+    operands.any(|operand| operand.span().overlaps(span) || operand.span().contains(span))
+}

@@ -1,0 +1,9 @@
+//! Typed views of JavaScript's and TypeScript's syntax, and the reasoning that most of their rules share.
+
+mod calls;
+mod names;
+mod strings;
+
+pub use calls::{Call, Method};
+pub use names::{inner, is_function, meaning, outer};
+pub use strings::{quoted, string_value};
