@@ -51,12 +51,15 @@ pub struct Ran {
 impl Project {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let project = Self { temp: tempfile::tempdir().unwrap() };
-        // Compiled plugins are shared, or every test would compile them again.
-        let compiled = repository().join("target/test-compiled");
-        for folder in [&project.root(), &project.home().join("cache"), &compiled] {
+        for folder in [project.root(), project.home().join("cache")] {
             fs::create_dir_all(folder).unwrap();
         }
-        std::os::unix::fs::symlink(compiled, project.home().join("cache/compiled")).unwrap();
+        // Compiled plugins and installed tools are shared, or every test would make them again.
+        for name in ["compiled", "tools"] {
+            let shared = repository().join(format!("target/test-{name}"));
+            fs::create_dir_all(&shared).unwrap();
+            std::os::unix::fs::symlink(shared, project.home().join("cache").join(name)).unwrap();
+        }
         files.iter().for_each(|(path, text)| project.write(path, text));
         project
     }

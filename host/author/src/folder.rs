@@ -48,10 +48,10 @@ impl Folder {
 
     pub fn open(path: &Path) -> Result<Self, Error> {
         fs::read_dir(path).map_err(Error::io("open the folder", path))?;
-        let marked: Vec<_> = KITS.iter().filter(|kit| path.join(kit.marker).is_file()).collect();
+        let marked = KITS.iter().filter(|kit| path.join(kit.marker).is_file());
         // A second marker may only configure a linter, so the vendored SDK decides.
-        let is_vendored = |kit: &&&&Kit| (kit.sdk)().iter().all(|(file, _)| path.join(file).is_file());
-        let kit = marked.iter().find(is_vendored).or(marked.first()).ok_or_else(|| {
+        let lacking = |kit: &Kit| (kit.sdk)().iter().any(|(file, _)| !path.join(file).is_file());
+        let kit = marked.min_by_key(|kit| lacking(kit)).ok_or_else(|| {
             let markers: Vec<_> = KITS.iter().map(|kit| kit.marker).collect();
             Error::Invalid(format!(
                 "{} is not a plugin's folder, since it has none of {}; `recoat plugin new NAME` starts one",
@@ -78,8 +78,11 @@ impl Folder {
     /// Returns the component's path and the plugin in it. A failed build leaves `dist` as it was.
     pub fn build(&self, tools: &Path) -> Result<(PathBuf, Plugin), Error> {
         let real = self.path.canonicalize().map_err(Error::io("find", &self.path))?;
-        fs::create_dir_all(tools).map_err(Error::io("make", tools))?;
-        let bytes = (self.kit.build)(&real, tools)?;
+        // An installed tool may record its own path, which must outlast any link that led there.
+        let tools = fs::create_dir_all(tools)
+            .and_then(|()| tools.canonicalize())
+            .map_err(Error::io("make", tools))?;
+        let bytes = (self.kit.build)(&real, &tools)?;
         let plugin = Plugin::load(bytes.into(), Origin::User(real))
             .map_err(|cause| Error::Invalid(format!("the plugin builds, but cannot be loaded: {cause}")))?;
 

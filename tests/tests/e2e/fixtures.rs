@@ -24,8 +24,9 @@ fn security() {
 
 /// A rule file whose one rule rewrites `old(...)`, beside some fixtures.
 fn rewriting(fix: &str, cases: &[(&str, &str)]) -> Project {
-    let rule =
-        format!("id: old\nlanguage: python\nmessage: It is old\nrule:\n  pattern: old($$$A)\nfix: {fix}\n");
+    let rule = format!(
+        "id: old\nlanguage: python\nmessage: It is old\nrule:\n  pattern: old($$$A)\nfix: {fix}\nmetadata:\n  recoat:\n    once: false\n"
+    );
     let project = Project::new(&[("team.yml", &rule)]);
     cases.iter().for_each(|(path, text)| project.write(&format!("fixtures/old/{path}"), text));
     project
