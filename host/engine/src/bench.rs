@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use recoat_model::{Coverage, Event, Failure, Status, SuiteOutcome};
 use recoat_project::Scratch;
-use recoat_runner::{Allow, Kind, Request, Runner};
+use recoat_runner::{About, Allow, Kind, Request, Runner};
 
 use crate::analysis::Purpose;
 use crate::catalog::{Catalog, State};
@@ -38,7 +38,23 @@ impl<'a> Suite<'a> {
             _ => None,
         };
         let scratch = workspace.project.scratch(&allow.iter().filter_map(inside).collect::<Vec<_>>())?;
-        let runner = Runner::new(runner_settings(workspace, &scratch, settings.python.clone())?)?;
+        let wanted = runner_settings(workspace, &scratch, settings.python.clone())?;
+        if let Kind::Wasi { module, .. } = &wanted.kind {
+            if settings.reference_python.is_some() {
+                let reason =
+                    "`reference-python` would run the project natively; leave it out with --runner wasi";
+                return Err(Error::Setting(reason.into()));
+            }
+            if let Some((text, _)) =
+                settings.test_allow.iter().zip(&allow).find(|(_, it)| inside(it).is_none())
+            {
+                return Err(Error::Setting(format!(
+                    "--runner wasi can open only the project's copy; leave out --test-allow {text}"
+                )));
+            }
+            observer.tell(Event::Step(format!("Loading {}, which is slow the first time", module.display())));
+        }
+        let runner = Runner::new(wanted)?;
         let pace = Pace::new(settings.test_timeout.map(|limit| limit.0), runner.can_select());
         Ok(Self { runner, scratch, runs: 0, full_runs: 0, workspace, observer, started, pace })
     }
@@ -53,6 +69,17 @@ impl<'a> Suite<'a> {
         self.runner = own;
         self.scratch.show(&[]).map_err(|error| Halt::Failed(error.into()))?;
         outcome
+    }
+
+    pub fn about(&self) -> About {
+        let mut about = self.runner.about();
+        if let (Some(_), Some(_), None) = (&about.module, about.version, &self.workspace.settings.target) {
+            about.notes.push(format!(
+                "The target is {}, as in the WASI module. If the project runs on another version, pass --target.",
+                self.workspace.target(about.version)
+            ));
+        }
+        about
     }
 
     pub fn must_stop(&self) -> bool {
@@ -113,9 +140,16 @@ fn runner_settings(
         (None, None | Some("auto")) => Kind::Auto,
         (None, Some("pytest")) => Kind::Pytest,
         (None, Some("unittest")) => Kind::Unittest,
+        (None, Some("wasi")) => {
+            let missing =
+                || Error::Setting("--runner wasi needs a module; name it with --wasi-module".into());
+            let module = workspace.settings.wasi_module.as_ref().ok_or_else(missing)?;
+            let module = std::path::absolute(module).map_err(Error::io("find", module))?;
+            Kind::Wasi { module, cache: workspace.home.cache.join("compiled") }
+        }
         (None, Some(other)) => {
             return Err(Error::Setting(format!(
-                "there is no runner `{other}`; use pytest, unittest or --test-cmd"
+                "there is no runner `{other}`; use pytest, unittest, wasi or --test-cmd"
             )));
         }
     };

@@ -1,13 +1,12 @@
 //! The WebAssembly engine that all plugins share.
 
 use std::path::PathBuf;
-use std::thread;
 
 use wasmtime::component::{HasSelf, Linker};
 use wasmtime::{Config, Engine, PoolingAllocationConfig};
 
 use crate::host::State;
-use crate::{Error, Fault, cache, limits, wasi, wit};
+use crate::{Error, Fault, limits, wasi, wit};
 
 pub struct Runtime {
     pub(crate) engine: Engine,
@@ -33,17 +32,12 @@ impl Runtime {
         wasi::link(&mut linker)?;
         wit::Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
 
-        let weak = engine.weak();
-        thread::Builder::new().name("plugin-clock".into()).spawn(move || {
-            while weak.upgrade().map(|engine| engine.increment_epoch()).is_some() {
-                thread::sleep(limits::TICK);
-            }
-        })?;
+        recoat_wasm::start_clock(&engine, limits::TICK)?;
         Ok(Self { engine, linker, cache })
     }
 
     pub(crate) fn compile(&self, digest: &str, bytes: &[u8]) -> Result<wit::PluginPre<State>, Fault> {
-        cache::compile(&self.engine, &self.cache, digest, bytes)
+        recoat_wasm::compile(&self.engine, &self.cache, digest, bytes)
             .and_then(|component| wit::PluginPre::new(self.linker.instantiate_pre(&component)?))
             .map_err(|error| Fault::Unusable(format!("{error:#}")))
     }

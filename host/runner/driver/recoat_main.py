@@ -1,6 +1,8 @@
 """Runs a project's tests and reports them to Recoat. Every file here works on Python 2.7 and 3.6 onward.
 
-Usage: python recoat_main.py JOB_FILE RESULT_DESCRIPTOR
+Usage: python recoat_main.py JOB_FILE RESULT_CHANNEL
+
+The channel is a descriptor's number, or under WASI a file.
 """
 
 import gc
@@ -30,6 +32,13 @@ def read_job():
         return native(json.load(file))
 
 
+def identity():
+    # type: () -> Any
+    """The `platform` module would say the same, but is slow to import."""
+    name = getattr(getattr(sys, "implementation", None), "name", None) or getattr(sys, "subversion", "?")[0]
+    return {"implementation": "CPython" if name == "cpython" else name, "release": sys.version.split()[0]}
+
+
 def main():
     # type: () -> None
     # Starting up makes many objects and frees none, so looking for cycles among them is wasted time.
@@ -46,10 +55,15 @@ def main():
     import recoat_selection
 
     job = read_job()
+    if sys.platform == "wasi":
+        import recoat_wasi
+
+        recoat_wasi.enter(job)
     name, reason = job["runner"], None
     # The project may be, or have a module named like, something that the runner needs.
     project = recoat_project.Project(job)
-    whole_path, earlier = sys.path[:], set(sys.modules)
+    # A WASI module may be a snapshot, in which much more is imported than at a real start.
+    whole_path, earlier = sys.path[:], set() if sys.platform == "wasi" else set(sys.modules)
     sys.path[:] = [entry for entry in sys.path if not project.inside(entry, project.root)]
     if name != "unittest":
         try:
@@ -75,12 +89,12 @@ def main():
     gc.enable()
 
     project = recoat_project.Project(job)
-    report = recoat_report.Report(int(sys.argv[2]), project, job)
+    report = recoat_report.Report(sys.argv[2], project, job)
     if reason is not None and job["runner"] == "pytest":
         report.leave("no_pytest", reason=reason)
     if reason is not None and reason.replace("'", "") != "No module named pytest":
         report.send("note", text="pytest is installed but cannot be used: " + reason)
-    report.send("hello", runner=name, version=sys.version_info[:2])
+    report.send("hello", runner=name, version=sys.version_info[:2], **identity())
     sys.path[:] = [entry for entry in sys.path if entry != here]
     sys.argv[:] = [name] + job["args"]
     project.put_first()

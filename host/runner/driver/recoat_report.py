@@ -1,7 +1,5 @@
 """Follows the test or module in progress, and sends its result to Recoat."""
 
-import fcntl
-import os
 import sys
 
 # Bound now, because tests replace such functions with mocks.
@@ -10,9 +8,27 @@ from os import _exit, getpid, write
 from timeit import default_timer
 
 from recoat_failure import describe, own_frames, plain, text
-from recoat_limits import Limits
 from recoat_lines import recorder
 from recoat_project import module_files
+
+if sys.platform == "wasi":
+    from recoat_wasi import Limits, open_channel
+else:
+    import fcntl
+    from os import close
+
+    from recoat_limits import Limits
+
+    # Out of the way of tests that assume or close the low numbers.
+    LOWEST_DESCRIPTOR = 200
+
+    def open_channel(number):
+        # type: (str) -> int
+        descriptor = fcntl.fcntl(int(number), fcntl.F_DUPFD, LOWEST_DESCRIPTOR)
+        fcntl.fcntl(descriptor, fcntl.F_SETFD, fcntl.FD_CLOEXEC)
+        close(int(number))
+        return descriptor
+
 
 MYPY = False
 if MYPY:
@@ -21,16 +37,12 @@ if MYPY:
     from recoat_project import Project
 
 WHOLE_SUITE = "."
-# Out of the way of tests that assume or close the low numbers.
-LOWEST_DESCRIPTOR = 200
 
 
 class Report(object):
-    def __init__(self, descriptor, project, job):
-        # type: (int, Project, Dict[str, Any]) -> None
-        self.descriptor = fcntl.fcntl(descriptor, fcntl.F_DUPFD, LOWEST_DESCRIPTOR)
-        fcntl.fcntl(self.descriptor, fcntl.F_SETFD, fcntl.FD_CLOEXEC)
-        os.close(descriptor)
+    def __init__(self, channel, project, job):
+        # type: (str, Project, Dict[str, Any]) -> None
+        self.descriptor = open_channel(channel)
         self.pid = getpid()
         self.project = project
         self.lines = recorder(project, job["coverage"])

@@ -18,6 +18,9 @@ const CONNECTION: &[&str] = &[
 ];
 const NETWORK: &[&str] =
     &["network is unreachable", "name resolution", "name or service not known", "eai_again"];
+/// How Python words the lack of processes, threads and sockets.
+const NOT_IN_WASI: &[&str] =
+    &["wasi does not support", "can't start new thread", "[errno 2] permission denied"];
 const UNREADABLE: &[&str] = &["no such file", "permission denied", "enoent", "eacces"];
 const KEY_EXTENSIONS: &[&str] = &["pem", "key", "p12", "pfx"];
 /// No installation brings these back, and porting the import is Recoat's own job.
@@ -29,6 +32,15 @@ const REMOVED_MODULES: &str = "BaseHTTPServer CGIHTTPServer ConfigParser Cookie 
 
 /// Sentences for the user, those that concern the most tests first.
 pub fn advice(outcome: &SuiteOutcome) -> Vec<String> {
+    tally(outcome, native_remedy)
+}
+
+/// The same for a suite that ran inside wasmtime, where nothing can be opened.
+pub fn for_wasi(outcome: &SuiteOutcome) -> Vec<String> {
+    tally(outcome, wasi_remedy)
+}
+
+fn tally(outcome: &SuiteOutcome, remedy: fn(&Failure, &str, &SuiteOutcome) -> Option<String>) -> Vec<String> {
     let mut counts = BTreeMap::<String, usize>::new();
     for test in outcome.tests.values() {
         let Some(failure) = &test.failure else { continue };
@@ -36,7 +48,7 @@ pub fn advice(outcome: &SuiteOutcome) -> Vec<String> {
         let output = if test.path.is_none() { outcome.output.as_str() } else { "" };
         let chain = || std::iter::once(failure).chain(&failure.causes);
         let text = chain().map(|one| format!("{}: {}\n", one.kind, one.message)).collect::<String>() + output;
-        if let Some(remedy) = remedy(failure, &text, outcome) {
+        if let Some(remedy) = limit_remedy(failure).or_else(|| remedy(failure, &text, outcome)) {
             *counts.entry(remedy).or_default() += 1;
         }
     }
@@ -47,16 +59,35 @@ pub fn advice(outcome: &SuiteOutcome) -> Vec<String> {
     counts.into_iter().take(MOST_ADVICE).map(sentence).collect()
 }
 
-fn remedy(failure: &Failure, text: &str, outcome: &SuiteOutcome) -> Option<String> {
-    let lower = text.to_lowercase();
-    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
-    let is_socket =
-        |path: &&str| path.contains(".s.PGSQL") || path.ends_with(".sock") || path.ends_with(".socket");
+fn limit_remedy(failure: &Failure) -> Option<String> {
     if failure.kind == Failure::TIMEOUT {
         Some("ran out of time. If that is slowness and not a hang, raise --test-timeout.".into())
     } else if failure.kind == "MemoryError" && failure.message.starts_with("took more than") {
         Some("took too much memory. If that is meant, raise --test-env RECOAT_TEST_MEMORY=MIB.".into())
-    } else if failure.message == "[Errno 2] No such file or directory" {
+    } else {
+        None
+    }
+}
+
+fn wasi_remedy(failure: &Failure, text: &str, outcome: &SuiteOutcome) -> Option<String> {
+    let lower = text.to_lowercase();
+    if let Some(module) = missing_module(text, failure, outcome) {
+        Some(format!(
+            "could not import {module}, which the WASI module does not hold. If it is pure Python, put it in \
+             a folder of the project and name that with --test-env PYTHONPATH=FOLDER."
+        ))
+    } else {
+        let remedy = "needed a process, a thread or a socket, which only the native runners give.";
+        NOT_IN_WASI.iter().any(|phrase| lower.contains(phrase)).then(|| remedy.into())
+    }
+}
+
+fn native_remedy(failure: &Failure, text: &str, outcome: &SuiteOutcome) -> Option<String> {
+    let lower = text.to_lowercase();
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
+    let is_socket =
+        |path: &&str| path.contains(".s.PGSQL") || path.ends_with(".sock") || path.ends_with(".socket");
+    if failure.message == "[Errno 2] No such file or directory" {
         // Python names the file that it cannot open, but not the socket.
         Some("missed a file, perhaps a socket. Open a socket with --test-allow unix:PATH.".into())
     } else if let Some(path) =

@@ -42,6 +42,13 @@ pub enum Error {
          project and PATH with --test-allow read:PATH"
     )]
     Start { program: String, source: io::Error },
+    #[error(
+        "cannot run {}: {reason}; name a command for WASI preview 1 or 2 with --wasi-module",
+        path.display()
+    )]
+    WasiModule { path: PathBuf, reason: String },
+    #[error("{} ended before it reached the tests ({reason}); {remedy}\n{output}", path.display())]
+    WasiStart { path: PathBuf, reason: String, remedy: &'static str, output: String },
     #[error("cannot {action}: {source}")]
     Io { action: &'static str, source: io::Error },
 }

@@ -5,11 +5,13 @@ mod command;
 mod environment;
 mod error;
 mod process;
+mod program;
 mod python;
 mod runner;
 mod sandbox;
 mod scratch;
 mod settings;
+mod wasi;
 
 pub use advice::advice;
 pub use error::Error;
@@ -17,3 +19,4 @@ pub use python::find_interpreter;
 pub use runner::{About, Runner};
 pub use sandbox::Protection;
 pub use settings::{Allow, Kind, Request, Settings};
+pub use wasi::ModuleFile;

@@ -8,6 +8,8 @@ use recoat_model::TestId;
 
 use crate::Error;
 
+const DEFAULT_MEBIBYTES: u32 = 512;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// pytest if the interpreter has it, otherwise unittest.
@@ -16,6 +18,12 @@ pub enum Kind {
     Unittest,
     /// A program and its arguments.
     Command(Vec<String>),
+    /// A WASI command: a Python interpreter for unittest, or else the suite itself.
+    Wasi {
+        module: PathBuf,
+        /// A folder of the user's own for compiled code.
+        cache: PathBuf,
+    },
 }
 
 impl Kind {
@@ -92,6 +100,16 @@ pub struct Settings {
     pub junit: Option<String>,
     /// The same for LCOV.
     pub lcov: Option<String>,
+}
+
+impl Settings {
+    /// The memory that one test may add, or that a WASI guest may have.
+    pub(crate) fn mebibytes(&self) -> Result<u32, Error> {
+        match self.env.iter().rfind(|(name, _)| name == "RECOAT_TEST_MEMORY") {
+            Some((_, value)) => value.parse().map_err(|_| Error::BadMemory(value.clone())),
+            None => Ok(DEFAULT_MEBIBYTES),
+        }
+    }
 }
 
 pub struct Request<'a> {

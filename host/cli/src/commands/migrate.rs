@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use recoat_engine::report::{Report, counted};
-use recoat_engine::{Error, Migration, Workspace};
+use recoat_engine::{Error, Migration, Settings, Workspace};
 
 use super::examples;
 use crate::args::{Format, MigrateArgs};
@@ -18,7 +18,8 @@ const MOST: usize = 25;
 pub fn run(args: MigrateArgs, progress: &Progress) -> Result<Exit, Error> {
     let example = args.example.as_deref().map(examples::unpack_to_temp).transpose()?;
     let paths: Vec<PathBuf> = example.iter().map(|(_, path)| path.clone()).chain(args.path).collect();
-    let workspace = Workspace::open(&paths, args.tests.settings(args.rules), built_in::PLUGINS)?;
+    let workspace =
+        Workspace::open(&paths, with_runner(args.tests.settings(args.rules))?, built_in::PLUGINS)?;
     args.patch.iter().chain(&args.report).try_for_each(|file| check_output(file, &workspace))?;
     progress.catch_interrupts();
     let migration = workspace.migrate(progress.observer())?;
@@ -61,6 +62,16 @@ pub fn run(args: MigrateArgs, progress: &Progress) -> Result<Exit, Error> {
         () if !report.is_done() => Exit::Unfinished,
         () => Exit::Clean,
     })
+}
+
+/// Whoever names a module on the command line must not get a native run, whatever the project says.
+fn with_runner(mut flags: Settings) -> Result<Settings, Error> {
+    if flags.wasi_module.is_some()
+        && (flags.test_cmd.is_some() || *flags.runner.get_or_insert_with(|| "wasi".into()) != "wasi")
+    {
+        return Err(Error::Setting("--wasi-module goes only with --runner wasi".into()));
+    }
+    Ok(flags)
 }
 
 /// A long run should not end on a mistyped folder, nor `--patch app.py` cost the user that file.
@@ -169,6 +180,9 @@ fn summary(migration: &Migration, with_patch: bool) -> Screen {
     if let Some(reason) = tests.absence() {
         screen.line(YELLOW, reason);
         return screen;
+    }
+    if let Some(origin) = tests.runner.as_ref().filter(|it| it.module.is_some()).and_then(|it| it.origin()) {
+        screen.put(BOLD, "Tests ran on: ").line(PLAIN, origin);
     }
     screen.put(BOLD, "Tests before: ").line(PLAIN, tests.before);
     screen.put(BOLD, "Tests after:  ").put(if report.is_done() { GREEN } else { RED }, tests.after);

@@ -201,6 +201,11 @@ impl Report {
                 reference.passed, reference.restored
             ));
         }
+        if let Some(origin) = about.origin() {
+            let digest =
+                about.module.as_ref().map(|module| format!(" Its SHA-256 is {}.", code(&module.sha256)));
+            page.paragraph(format!("The tests ran on {}.{}", text(&origin), digest.unwrap_or_default()));
+        }
         let names = |in_force: bool| {
             let names: Vec<&str> =
                 about.protections.iter().filter(|it| it.in_force == in_force).map(|it| it.name).collect();

@@ -5,21 +5,20 @@ mod lcov;
 mod reports;
 mod traceback;
 
-use std::ffi::OsString;
 use std::path::{Component, Path};
 use std::time::Instant;
 
 use recoat_model::{Coverage, Failure, Stage, Status, SuiteOutcome, TestId, TestOutcome};
 
 use self::reports::Reports;
-use crate::process::{Link, Process, describe_exit};
+use crate::program::{Exit, describe_exit};
 use crate::runner::Context;
 use crate::{Error, Request};
 
 const MESSAGE_CHARACTERS: usize = 2000;
 
 pub struct CommandSuite {
-    argv: Vec<OsString>,
+    argv: Vec<String>,
     /// Also the id of the exit code's entry.
     pub name: String,
 }
@@ -35,7 +34,7 @@ impl CommandSuite {
             shlex::try_quote(word).ok().filter(|_| has_space).map_or_else(|| word.clone(), Into::into)
         };
         let name = words.iter().map(quoted).collect::<Vec<_>>().join(" ");
-        Ok(CommandSuite { argv: words.into_iter().map(Into::into).collect(), name })
+        Ok(CommandSuite { argv: words, name })
     }
 
     pub fn run(
@@ -48,7 +47,7 @@ impl CommandSuite {
         let junit = Reports::before_run(&settings.copy, settings.junit.as_deref(), &["xml"]);
         let lcov = Reports::before_run(&settings.copy, settings.lcov.as_deref(), &["info", "lcov"]);
         let mut outcome = SuiteOutcome { starts: 1, ..SuiteOutcome::default() };
-        let mut process = Process::start(context, &self.argv, Link::None)?;
+        let mut process = context.start(&self.argv)?;
         let started = Instant::now();
         let exit = loop {
             let exit = process.poll()?.exit;
@@ -62,14 +61,15 @@ impl CommandSuite {
         outcome.output = process.finish();
         outcome.complete = true;
 
-        let files = ProjectFiles { seen_at: context.sandbox.project(), copy: &settings.copy };
+        let files = ProjectFiles { seen_at: context.project(), copy: &settings.copy };
         junit.written().for_each(|xml| junit::read(&xml, &files, &mut outcome.tests));
         lcov.written().for_each(|text| lcov::read(&text, &files, &mut outcome.shared_lines));
         outcome.has_coverage = !outcome.shared_lines.is_empty();
 
-        let failure = match exit {
-            Some(0) => None,
-            Some(code) => Some(traceback::read(&outcome.output, &files).unwrap_or_else(|| {
+        let failure = match &exit {
+            Some(Exit::Code(0)) => None,
+            Some(Exit::Fault(kind, message)) => Some(plain_failure(kind, message)),
+            &Some(Exit::Code(code)) => Some(traceback::read(&outcome.output, &files).unwrap_or_else(|| {
                 let kind = if code > 128 { Failure::CRASH } else { "Exit" };
                 plain_failure(kind, &format!("the command {}", describe_exit(code)))
             })),
@@ -80,7 +80,7 @@ impl CommandSuite {
         };
         // A failing test already accounts for a failing exit code.
         let is_explained =
-            matches!(exit, Some(1..=128)) && outcome.with_status(Status::Failed).next().is_some();
+            matches!(exit, Some(Exit::Code(1..=128))) && outcome.with_status(Status::Failed).next().is_some();
         if !is_explained {
             let status = if failure.is_some() { Status::Failed } else { Status::Passed };
             let entry = TestOutcome { status, path: None, failure, lines: Coverage::new(), seconds };

@@ -2,9 +2,11 @@
 
 mod find;
 mod installation;
+mod launch;
 mod protocol;
 mod suite;
 
 pub use find::find_interpreter;
 pub use installation::Installation;
+pub use launch::Launcher;
 pub use suite::PythonSuite;

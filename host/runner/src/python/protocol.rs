@@ -29,7 +29,7 @@ pub struct Job<'a> {
     /// Wait for a line on standard input before this job and each later one.
     pub serve: bool,
     /// To be emptied between jobs.
-    pub private_folders: [&'a Path; 2],
+    pub private_folders: &'a [&'a Path],
     pub timeout: f64,
     /// How much memory one test may add.
     pub mebibytes: u32,
@@ -42,6 +42,8 @@ pub enum Event {
     Hello {
         runner: String,
         version: (u32, u32),
+        implementation: String,
+        release: String,
     },
     /// A test or a module's collection starts. A crash or a hang from here on is its fault.
     Begin {

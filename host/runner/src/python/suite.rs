@@ -1,35 +1,16 @@
 //! Runs the driver, watches it, and starts it again after a test hangs or crashes it.
 
 use std::collections::btree_map::Entry;
-use std::fs;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use recoat_model::{Coverage, Failure, Stage, Status, SuiteOutcome, TestId, TestOutcome};
 
-use super::protocol::{Event, Job, WHOLE_SUITE, path_of};
-use crate::process::{Link, Process, describe_exit};
-use crate::runner::Context;
-use crate::scratch::Scratch;
-use crate::{Error, Kind, Request, Settings};
+use super::Launcher;
+use super::protocol::{Event, WHOLE_SUITE, path_of};
+use crate::program::{Exit, Program, describe_exit};
+use crate::runner::{Context, Host};
+use crate::{Error, Request};
 
-macro_rules! driver_files {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../driver/", $name)))),*] };
-}
-
-const DRIVER: [(&str, &str); 10] = driver_files![
-    "recoat_main.py",
-    "recoat_failure.py",
-    "recoat_limits.py",
-    "recoat_lines.py",
-    "recoat_project.py",
-    "recoat_pytest.py",
-    "recoat_report.py",
-    "recoat_selection.py",
-    "recoat_server.py",
-    "recoat_unittest.py"
-];
-const DEFAULT_MEBIBYTES: u32 = 512;
 const MOST_STARTS: u32 = 25;
 /// The time that the driver's own alarm gets to end a test before the watchdog does.
 const ALARM_GRACE: Duration = Duration::from_secs(3);
@@ -38,12 +19,11 @@ const IDLE_LIMIT: Duration = Duration::from_secs(60);
 const SHUTDOWN_LIMIT: Duration = Duration::from_secs(5);
 
 pub struct PythonSuite {
-    interpreter: PathBuf,
-    import_first: Vec<PathBuf>,
-    /// A driver that waits for its next job. Importing pytest takes longer than running a few tests.
-    idle: Option<Process>,
+    launcher: Launcher,
     pub name: String,
     pub version: Option<(u32, u32)>,
+    pub implementation: Option<String>,
+    pub release: Option<String>,
     pub notes: Vec<String>,
 }
 
@@ -66,6 +46,7 @@ enum End {
 
 struct Run<'a> {
     request: &'a Request<'a>,
+    host: &'a Host,
     on_test: &'a mut dyn FnMut(&TestId, &TestOutcome),
     outcome: SuiteOutcome,
     phase: Phase,
@@ -73,18 +54,9 @@ struct Run<'a> {
 }
 
 impl PythonSuite {
-    pub fn new(interpreter: PathBuf, import_first: Vec<PathBuf>, scratch: &Scratch) -> Result<Self, Error> {
-        for (name, text) in DRIVER {
-            fs::write(scratch.cache.join(name), text).map_err(Error::io("write the test driver"))?;
-        }
-        Ok(PythonSuite {
-            interpreter,
-            import_first,
-            idle: None,
-            name: "auto".into(),
-            version: None,
-            notes: Vec::new(),
-        })
+    pub fn new(launcher: Launcher) -> Self {
+        let name = "auto".into();
+        PythonSuite { launcher, name, version: None, implementation: None, release: None, notes: Vec::new() }
     }
 
     pub fn run(
@@ -97,7 +69,8 @@ impl PythonSuite {
         if request.only.is_some_and(<[_]>::is_empty) {
             return Ok(SuiteOutcome { complete: true, ..outcome });
         }
-        let mut run = Run { request, on_test, outcome, phase: Phase::Starting, since: Instant::now() };
+        let host = &context.host;
+        let mut run = Run { request, host, on_test, outcome, phase: Phase::Starting, since: Instant::now() };
         while !run.outcome.complete {
             if run.outcome.starts == MOST_STARTS {
                 self.note(format!(
@@ -106,15 +79,17 @@ impl PythonSuite {
                 break;
             }
             // A run of the whole suite is what verifies a change, so that always starts afresh.
-            let serve = request.only.is_some() && context.sandbox.has_namespaces();
-            let mut process = self.start(context, &run, serve)?;
+            let serve = request.only.is_some()
+                && matches!(host, Host::Native(native) if native.sandbox.has_namespaces());
+            let mut process =
+                self.launcher.start(context, request, run.outcome.tests.keys().collect(), serve)?;
             run.outcome.starts += 1;
             run.enter(Phase::Starting);
             let settled = run.outcome.tests.len();
-            let (end, reusable) = self.watch(&mut process, &mut run, serve)?;
+            let (end, reusable) = self.watch(&mut *process, &mut run, serve)?;
             if reusable {
                 run.outcome.output = process.take_output();
-                self.idle = Some(process);
+                self.launcher.idle = Some(process);
             } else {
                 run.outcome.output = process.finish();
             }
@@ -127,9 +102,8 @@ impl PythonSuite {
                 (End::Refused, _) => {
                     return Err(Error::Usage { runner: self.name.clone(), output: run.last_output() });
                 }
-                (End::Died(..), Phase::Starting) => {
-                    let interpreter = self.interpreter.clone();
-                    return Err(Error::Interpreter { interpreter, output: run.last_output() });
+                (End::Died(kind, reason), Phase::Starting) => {
+                    return Err(self.not_started(&run, kind, reason));
                 }
                 (End::Died(kind, message), Phase::Between) => {
                     run.blame(WHOLE_SUITE.into(), Stage::Import, kind, message);
@@ -140,51 +114,19 @@ impl PythonSuite {
         Ok(run.outcome)
     }
 
-    fn start(&mut self, context: &Context, run: &Run, serve: bool) -> Result<Process, Error> {
-        let Context { settings, scratch, sandbox, .. } = context;
-        let job = Job {
-            runner: match settings.kind {
-                Kind::Pytest => "pytest",
-                Kind::Unittest => "unittest",
-                Kind::Auto | Kind::Command(_) => "auto",
-            },
-            root: sandbox.project(),
-            original: &settings.original,
-            dependencies: sandbox.access.dependencies().collect(),
-            import_first: &self.import_first,
-            cache: &scratch.cache,
-            temp: &scratch.temp,
-            args: &settings.args,
-            only: run.request.only,
-            settled: run.outcome.tests.keys().collect(),
-            coverage: run.request.coverage,
-            serve,
-            private_folders: [&scratch.home, &scratch.temp],
-            timeout: run.request.test_timeout.as_secs_f64(),
-            timeouts: run
-                .request
-                .shorter_timeouts
-                .iter()
-                .map(|(id, limit)| (id, limit.as_secs_f64()))
-                .collect(),
-            mebibytes: mebibytes_per_test(settings)?,
+    fn not_started(&self, run: &Run, kind: &str, reason: String) -> Error {
+        let (path, output) = (self.launcher.interpreter.clone(), run.last_output());
+        let remedy = match (run.host, kind) {
+            (Host::Native(_), _) => return Error::Interpreter { interpreter: path, output },
+            (Host::Wasi(_), "MemoryError") => "raise --test-env RECOAT_TEST_MEMORY=MIB",
+            (Host::Wasi(_), _) => "name an interpreter that holds its standard library with --wasi-module",
         };
-        let file = scratch.input.join("job.json");
-        let written = serde_json::to_vec(&job).map_err(Into::into).and_then(|json| fs::write(&file, json));
-        written.map_err(Error::io("write the test driver's job"))?;
-        if let Some(idle) = self.idle.take().filter(|idle| serve && idle.nudge()) {
-            return Ok(idle);
-        }
-        let argv = [self.interpreter.clone(), scratch.cache.join(DRIVER[0].0), file];
-        let process =
-            Process::start(context, &argv.map(Into::into), if serve { Link::Both } else { Link::Results })?;
-        process.nudge();
-        Ok(process)
+        Error::WasiStart { path, reason, remedy, output }
     }
 
     /// Also says whether the process can take another job.
-    fn watch(&mut self, process: &mut Process, run: &mut Run, serve: bool) -> Result<(End, bool), Error> {
-        let timeout = run.request.test_timeout;
+    fn watch(&mut self, process: &mut dyn Program, run: &mut Run, serve: bool) -> Result<(End, bool), Error> {
+        let grace = if matches!(run.host, Host::Native(_)) { ALARM_GRACE } else { Duration::ZERO };
         let crash = |code| End::Died(Failure::CRASH, format!("the interpreter {}", describe_exit(code)));
         let mut end = None;
         loop {
@@ -196,13 +138,15 @@ impl PythonSuite {
                     end = self.handle(event, run)?;
                 }
             }
+            let timeout = run.timeout();
             let limit = match run.phase {
                 Phase::Starting | Phase::Between => timeout.max(IDLE_LIMIT),
-                Phase::Running(..) => timeout.saturating_add(ALARM_GRACE),
+                Phase::Running(..) => timeout.saturating_add(grace),
                 Phase::Finished => SHUTDOWN_LIMIT,
             };
             let cut = match progress.exit {
-                Some(code) => Some(crash(code)),
+                Some(Exit::Code(code)) => Some(crash(code)),
+                Some(Exit::Fault(kind, message)) => Some(End::Died(kind, message)),
                 None if (run.request.stop)() => Some(End::Stopped),
                 None if run.since.elapsed() > limit => {
                     Some(End::Died(Failure::TIMEOUT, format!("still running after {timeout:?}, and killed")))
@@ -217,8 +161,9 @@ impl PythonSuite {
 
     fn handle(&mut self, event: Event, run: &mut Run) -> Result<Option<End>, Error> {
         match event {
-            Event::Hello { runner, version } => {
+            Event::Hello { runner, version, implementation, release } => {
                 (self.name, self.version) = (runner, Some(version));
+                (self.implementation, self.release) = (Some(implementation), Some(release));
                 run.enter(Phase::Between);
             }
             Event::Begin { id, collecting } => {
@@ -238,7 +183,7 @@ impl PythonSuite {
             Event::Restart {} => return Ok(Some(End::Restart)),
             Event::Usage {} => return Ok(Some(End::Refused)),
             Event::NoPytest { reason } => {
-                return Err(Error::NoPytest { interpreter: self.interpreter.clone(), reason });
+                return Err(Error::NoPytest { interpreter: self.launcher.interpreter.clone(), reason });
             }
             Event::ImportedOriginal { path } => return Err(Error::ImportedOriginal { path }),
         }
@@ -255,6 +200,16 @@ impl PythonSuite {
 impl Run<'_> {
     fn enter(&mut self, phase: Phase) {
         (self.phase, self.since) = (phase, Instant::now());
+    }
+
+    /// A native driver keeps the shorter limits with its own alarm, which a guest does not have.
+    fn timeout(&self) -> Duration {
+        let Request { test_timeout, shorter_timeouts, .. } = self.request;
+        let (Host::Wasi(_), Phase::Running(running, _)) = (self.host, &self.phase) else {
+            return *test_timeout;
+        };
+        let own = shorter_timeouts.iter().find(|(id, _)| id == running);
+        own.map_or(*test_timeout, |(_, limit)| *limit.min(test_timeout))
     }
 
     /// Two tests can share an id. The id then passes only if both do.
@@ -291,13 +246,6 @@ impl Run<'_> {
     fn last_output(&self) -> String {
         let lines: Vec<_> = self.outcome.output.trim().lines().collect();
         lines[lines.len().saturating_sub(20)..].join("\n")
-    }
-}
-
-fn mebibytes_per_test(settings: &Settings) -> Result<u32, Error> {
-    match settings.env.iter().rfind(|(name, _)| name == "RECOAT_TEST_MEMORY") {
-        Some((_, value)) => value.parse().map_err(|_| Error::BadMemory(value.clone())),
-        None => Ok(DEFAULT_MEBIBYTES),
     }
 }
 

@@ -1,0 +1,121 @@
+//! Reads, compiles and links the WASI command, and finds out whether it is Python.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use wasmtime::component::{self, Component};
+use wasmtime::{Config, Engine, InstancePre, Linker};
+use wasmtime_wasi::p2::bindings::CommandPre;
+
+use super::state::State;
+use super::{Guest, Invocation};
+use crate::Error;
+use crate::program::Program;
+
+/// How often a guest that computes lets its watcher look at the clock.
+pub(super) const TICK: Duration = Duration::from_millis(10);
+/// An interpreter recurses deeply. The host's functions run on what is left above it.
+const GUEST_STACK_BYTES: usize = 16 << 20;
+const HOST_STACK_BYTES: usize = 2 << 20;
+const PROBE_LIMIT: Duration = Duration::from_secs(60);
+const PROBE_MEBIBYTES: u32 = 512;
+
+/// Which module ran.
+#[derive(Clone, Debug, Serialize)]
+pub struct ModuleFile {
+    pub path: PathBuf,
+    pub sha256: String,
+    /// `preview1` for a core module, `preview2` for a component.
+    pub wasi: &'static str,
+}
+
+pub struct Module {
+    pub file: ModuleFile,
+    /// Whether it can run the driver as `python SCRIPT` would.
+    pub is_python: bool,
+    pub(super) engine: Engine,
+    pub(super) entry: Entry,
+}
+
+#[derive(Clone)]
+pub(super) enum Entry {
+    Core(InstancePre<State>),
+    Component(CommandPre<State>),
+}
+
+impl Module {
+    /// `cache` is a folder of the user's own for compiled code.
+    pub fn open(path: &Path, cache: &Path) -> Result<Module, Error> {
+        let unusable = |reason: String| Error::WasiModule { path: path.to_owned(), reason };
+        let bytes = read(path).map_err(|error| unusable(error.to_string()))?;
+        let is_component = match bytes.as_slice() {
+            [0, b'a', b's', b'm', _, _, layer, ..] => *layer == 1,
+            _ => {
+                return Err(unusable(
+                    "it is not WebAssembly (text and precompiled code are not taken)".into(),
+                ));
+            }
+        };
+        let sha256 = format!("{:x}", Sha256::digest(&bytes));
+        let link = || {
+            let engine = engine()?;
+            let entry = if is_component { link_component } else { link_core };
+            entry(&engine, cache, &sha256, &bytes).map(|entry| (engine, entry))
+        };
+        let (engine, entry) = link().map_err(|error| unusable(format!("{error:#}")))?;
+        let wasi = if is_component { "preview2" } else { "preview1" };
+        let file = ModuleFile { path: path.to_owned(), sha256, wasi };
+        let mut module = Module { file, is_python: false, engine, entry };
+        // A suite that merely embeds Python holds the word too, and no other is started without its files.
+        module.is_python =
+            memchr::memmem::find(&bytes, b"PYTHONPATH").is_some() && module.answers_as_python()?;
+        Ok(module)
+    }
+
+    /// What the guest gets as its program's name.
+    pub fn name(&self) -> String {
+        self.file.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    fn answers_as_python(&self) -> Result<bool, Error> {
+        let argv = [self.name(), "-V".into()];
+        let invocation = Invocation { argv: &argv, env: &[], folder: None, mebibytes: PROBE_MEBIBYTES };
+        let (mut guest, started) = (Box::new(Guest::start(self, &invocation, None)?), Instant::now());
+        while guest.poll()?.exit.is_none() && started.elapsed() < PROBE_LIMIT {}
+        Ok(guest.finish().lines().any(|line| line.starts_with("Python 3.")))
+    }
+}
+
+/// Reading a pipe or a device might never end.
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    if fs::metadata(path)?.is_file() { fs::read(path) } else { Err(io::Error::other("it is not a file")) }
+}
+
+fn engine() -> wasmtime::Result<Engine> {
+    let mut config = Config::new();
+    config.epoch_interruption(true).wasm_backtrace_max_frames(None);
+    config.max_wasm_stack(GUEST_STACK_BYTES).async_stack_size(GUEST_STACK_BYTES + HOST_STACK_BYTES);
+    let engine = Engine::new(&config)?;
+    recoat_wasm::start_clock(&engine, TICK)?;
+    Ok(engine)
+}
+
+fn link_core(engine: &Engine, cache: &Path, digest: &str, bytes: &[u8]) -> wasmtime::Result<Entry> {
+    let module: wasmtime::Module = recoat_wasm::compile(engine, cache, digest, bytes)?;
+    if module.get_export("_start").is_none() {
+        wasmtime::bail!("it is not a command, since it exports no `_start`");
+    }
+    let mut linker = Linker::new(engine);
+    wasmtime_wasi::p1::add_to_linker_async(&mut linker, |state: &mut State| &mut state.wasi)?;
+    Ok(Entry::Core(linker.instantiate_pre(&module)?))
+}
+
+fn link_component(engine: &Engine, cache: &Path, digest: &str, bytes: &[u8]) -> wasmtime::Result<Entry> {
+    let component: Component = recoat_wasm::compile(engine, cache, digest, bytes)?;
+    let mut linker = component::Linker::new(engine);
+    wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+    Ok(Entry::Component(CommandPre::new(linker.instantiate_pre(&component)?)?))
+}
