@@ -4,13 +4,13 @@
 //! refers to and against the plugin's grants.
 
 mod accept;
-mod cache;
 mod component;
 mod error;
 mod grants;
 mod host;
 mod limits;
 mod manifest;
+mod patterns;
 mod plugin;
 mod runtime;
 mod source;
@@ -19,6 +19,7 @@ mod wasi;
 pub use error::{Error, Fault, nearest};
 pub use grants::Capabilities;
 pub use manifest::{Manifest, PluginOption, Rule};
+pub use patterns::bundle_rules;
 pub use plugin::{Call, Origin, Plugin, Reply};
 pub use runtime::Runtime;
 pub use source::{Facts, Snapshot, Source};

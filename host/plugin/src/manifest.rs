@@ -54,6 +54,7 @@ pub struct Rule {
     pub tags: Vec<String>,
     pub once: bool,
     pub on_failure: bool,
+    pub upgrade: bool,
     pub survey: bool,
     pub finish: bool,
 }

@@ -28,6 +28,9 @@ pub struct Rule {
     pub once: bool,
     /// Its findings are only guesses for `migrate` to try where a test fails, and are not reported.
     pub on_failure: bool,
+    /// It moves code off a library or up a major version. `audit` reports it by default, and `migrate`
+    /// runs it only when it is selected.
+    pub upgrade: bool,
     /// It reads facts, so the plugin's survey must run first.
     pub survey: bool,
     /// Returns findings about the project as a whole.
@@ -76,6 +79,7 @@ impl Rule {
         tags: &[],
         once: false,
         on_failure: false,
+        upgrade: false,
         survey: false,
         finish: None,
         check: |_, _| {},
@@ -205,7 +209,7 @@ impl<const N: usize> Json<N> {
         self.key("severity").string(severity).key("kinds").strings(rule.kinds);
         self.key("triggers").strings(rule.triggers).key("dialects").strings(rule.dialects);
         self.key("tags").strings(rule.tags).flag("default", rule.default).flag("once", rule.once);
-        self.flag("on-failure", rule.on_failure).flag("survey", rule.survey);
+        self.flag("on-failure", rule.on_failure).flag("upgrade", rule.upgrade).flag("survey", rule.survey);
         self.flag("local", rule.local).flag("finish", rule.finish.is_some()).raw("}");
     }
 }

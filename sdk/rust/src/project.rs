@@ -32,6 +32,11 @@ pub fn is_selected(rule: &str) -> bool {
     context().is_some_and(|context| context.rules.iter().any(|id| id == rule))
 }
 
+/// Whether the user chose this plugin or one of its rules by name, rather than by default or by `all`.
+pub fn is_asked_for() -> bool {
+    context().is_some_and(|context| context.attributes.iter().any(|(key, _)| key == "asked-for"))
+}
+
 /// The value of one of the manifest's options, as JSON.
 pub fn option(name: &str) -> Option<&'static str> {
     context()?.options.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())

@@ -73,7 +73,8 @@ pub fn assemble(
     }
 
     let mut notes: Vec<String> = workspace.suggest_port(&draft.dialects).into_iter().collect();
-    notes.extend(recoat_runner::advice(&decision.after));
+    notes.extend(bench.suite.iter().flat_map(|suite| suite.runner.advice(&decision.after)));
+    notes.extend(workspace.rules.notes.clone());
     if decision.search_ran_out {
         notes.push(
             "The search spent its budget with guesses left to try. --search-time and --search-runs raise it."
@@ -93,7 +94,7 @@ pub fn assemble(
             .map(|wanted| Reference { passed: wanted.len(), restored: restored(wanted) }),
         newly_passing: after.with_status(Status::Passed).filter(|id| !before.passed(id)).cloned().collect(),
         flaky: decision.flaky.iter().cloned().collect(),
-        runner: Some(suite.runner.about()),
+        runner: Some(suite.about()),
         withheld: suite.scratch.withheld().to_vec(),
     });
     Report {
@@ -112,6 +113,7 @@ pub fn assemble(
         remaining,
         rules,
         notes,
+        in_force: workspace.rules.in_force(),
     }
 }
 

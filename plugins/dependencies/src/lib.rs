@@ -1,0 +1,1 @@
+//! Finds dependencies that are deprecated.

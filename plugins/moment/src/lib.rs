@@ -1,0 +1,1 @@
+//! Moves code from moment to date-fns.

@@ -1,0 +1,1 @@
+//! Moves code from React Router 5 to 6.
