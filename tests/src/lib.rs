@@ -1,5 +1,6 @@
 //! Drives the real `recoat` binary on throwaway projects.
 
+pub mod node;
 pub mod registry;
 pub mod server;
 
