@@ -2,8 +2,10 @@
 
 mod calls;
 mod names;
+mod package;
 mod strings;
 
 pub use calls::{Call, Method};
 pub use names::{inner, is_function, meaning, outer};
+pub use package::{Dependency, Package};
 pub use strings::{quoted, string_value};
