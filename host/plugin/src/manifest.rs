@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use recoat_model::Severity;
+use recoat_project::Globs;
 use recoat_syntax::Language;
 use serde::{Deserialize, Serialize};
 use wasmparser::{Encoding, Parser, Payload};
@@ -47,6 +48,11 @@ pub struct Rule {
     pub severity: Severity,
     #[serde(default = "yes")]
     pub default: bool,
+    pub languages: Vec<String>,
+    pub files: Vec<String>,
+    /// `files`, compiled.
+    #[serde(skip)]
+    pub(crate) globs: Globs,
     pub kinds: Vec<String>,
     pub triggers: Vec<String>,
     pub local: bool,
@@ -69,6 +75,12 @@ impl Rule {
         self.docs.trim().split("\n\n").next().unwrap_or_default().replace('\n', " ")
     }
 
+    /// Whether its own `languages` and `files` allow a file.
+    pub(crate) fn admits(&self, path: &str, language: Language) -> bool {
+        (self.languages.is_empty() || self.languages.iter().any(|name| name == language.name()))
+            && (self.files.is_empty() || self.globs.matches(path))
+    }
+
     pub fn is_guard(&self) -> bool {
         self.tags.iter().any(|tag| tag == "guard")
     }
@@ -82,8 +94,12 @@ impl Manifest {
         if let Some(schema) = value["schema"].as_u64().filter(|schema| *schema > u64::from(SCHEMA)) {
             return Err(Error::Newer(format!("manifest schema {schema}")));
         }
-        let manifest: Self = serde_json::from_value(value).map_err(invalid)?;
+        let mut manifest: Self = serde_json::from_value(value).map_err(invalid)?;
         manifest.validate().map_err(Error::Manifest)?;
+        for rule in &mut manifest.rules {
+            let invalid = |error| Error::Manifest(format!("in the `files` of `{}`, {error}", rule.id));
+            rule.globs = Globs::new(&rule.files).map_err(invalid)?;
+        }
         Ok(manifest)
     }
 
@@ -114,6 +130,12 @@ impl Manifest {
             check_name(&rule.id)?;
             if !ids.insert(&rule.id) {
                 return Err(format!("there are two rules named `{}`", rule.id));
+            }
+            if let Some(name) = rule.languages.iter().find(|name| !self.languages.contains(name)) {
+                return Err(format!(
+                    "`{}` names the language `{name}`, which the plugin does not list",
+                    rule.id
+                ));
             }
             if let Some(kind) = rule.kinds.iter().find(|kind| kinds.clone().all(|known| known != *kind)) {
                 let hint = nearest(kind, kinds);

@@ -15,6 +15,9 @@ import { show } from "./checks.js";
  * @property {string} [risk] What can go wrong when its fixes are applied. Reports quote this.
  * @property {Severity} [severity]
  * @property {boolean} [default] Whether it runs without being selected by name.
+ * @property {string[]} [languages] It runs only on files in these of the plugin's languages.
+ * @property {string[]} [files] It runs only on paths that match one of these globs, and no other file is
+ *   read for it.
  * @property {string[]} [kinds] The kinds of node that `check` is called with.
  * @property {string[]} [triggers] It runs only on files that hold one of these strings.
  * @property {boolean} [local] A node with a finding touches one of its triggers, and it needs no function
@@ -23,6 +26,8 @@ import { show } from "./checks.js";
  * @property {string[]} [tags]
  * @property {boolean} [once] It never sees its own output as input again.
  * @property {boolean} [onFailure] Its findings are only guesses for `migrate` to try where a test fails.
+ * @property {boolean} [upgrade] It moves code off a library or up a major version, so `migrate` runs it only
+ *   when it is selected.
  * @property {boolean} [survey] It reads facts, so the plugin's survey must run first.
  * @property {(node: Node) => Found} [check]
  * @property {() => Found} [finish] Returns findings about the project as a whole.
@@ -41,7 +46,8 @@ import { show } from "./checks.js";
  */
 
 const RULE_KEYS =
-  "id docs risk severity default kinds triggers local dialects tags once onFailure survey check finish";
+  "id docs risk severity default languages files kinds triggers local dialects tags once onFailure upgrade " +
+  "survey check finish";
 const PLUGIN_KEYS = "name rules languages options read edit survey";
 
 /**

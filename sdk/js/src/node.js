@@ -1,11 +1,14 @@
 /** @file A node of a file's syntax tree: a view of five words of the flat array. */
 
+import { meaning } from "./javascript.js";
 import { Span } from "./span.js";
 
 /** @import { File } from "./file.js" */
 
 export const WORDS = 5;
 export const KIND_MASK = 0xffff;
+const BLOCKS = ["block", "module", "program", "statement_block"];
+const WRAPPERS = ["parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"];
 
 /** Kinds and fields are those of the language's tree-sitter grammar. What is absent is `undefined`. */
 export class Node extends Span {
@@ -165,19 +168,21 @@ export class Node extends Span {
   }
 
   /**
-   * The expression inside any redundant parentheses.
+   * The expression inside any redundant parentheses and TypeScript assertions.
    * @returns {Node}
    */
   get unwrapped() {
-    return (this.kind === "parenthesized_expression" && this.parts[0]?.unwrapped) || this;
+    return (WRAPPERS.includes(this.kind) && this.parts[0]?.unwrapped) || this;
   }
 
   /**
    * Every full name that this identifier or chain of attributes may stand for, such as `os.path.join`
-   * or `builtins.eval`. There are several after a fallback import or a `*` import.
+   * or `builtins.eval`. There are several after a fallback import or a `*` import. In JavaScript there
+   * is one at most, such as `fs.promises.open` or `globalThis.eval`.
    * @returns {string[]}
    */
   get meanings() {
+    if (this.file.root.kind === "program") return [meaning(this) ?? []].flat();
     const node = this.unwrapped;
     if (node.kind === "identifier") return node.binding?.meanings ?? [];
     const owner = node.kind === "attribute" ? node.field("object") : undefined;
@@ -206,14 +211,14 @@ export class Node extends Span {
    * @returns {Node | undefined}
    */
   get statement() {
-    return [this, ...this.ancestors()].find(({ parent }) => ["block", "module"].includes(parent?.kind ?? ""));
+    return [this, ...this.ancestors()].find(({ parent }) => BLOCKS.includes(parent?.kind ?? ""));
   }
 
   /** A call's arguments as written: positional, keyword and starred. */
   get arguments() {
     const within = this.field("arguments");
     if (!within) return [];
-    return within.kind === "argument_list" ? within.parts : [within];
+    return ["argument_list", "arguments"].includes(within.kind) ? within.parts : [within];
   }
 
   /**

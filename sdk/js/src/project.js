@@ -38,6 +38,11 @@ export function isSelected(rule) {
   return context().rules.includes(rule);
 }
 
+/** Whether the user chose this plugin or one of its rules by name, rather than by default or by `all`. */
+export function isAskedFor() {
+  return context().attributes.some(([key]) => key === "asked-for");
+}
+
 /**
  * The user's value for one of the plugin's options, or its default.
  * @param {string} name

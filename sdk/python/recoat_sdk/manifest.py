@@ -30,6 +30,10 @@ class Rule:
     severity: Severity = "warning"
     default: bool = True
     """Whether it runs without being selected by name."""
+    languages: Sequence[str] = ()
+    """It runs only on files in these of the plugin's languages. With none, it runs on all."""
+    files: Sequence[str] = ()
+    """It runs only on paths that match one of these globs, and no other file is read for it."""
     kinds: Sequence[str] = ()
     """The kinds of node that `check` is called with. The root's kind calls it once per file."""
     triggers: Sequence[str] = ()
@@ -42,6 +46,8 @@ class Rule:
     """It never sees its own output as input again."""
     on_failure: bool = False
     """Its findings are only guesses for `migrate` to try where a test fails."""
+    upgrade: bool = False
+    """It moves code off a library or up a major version, so `migrate` runs it only when it is selected."""
     survey: bool = False
     """It reads facts, so the plugin's survey must run first."""
     check: Callable[[Node], Found] | None = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from . import _javascript
 from .binding import Binding
 
 if TYPE_CHECKING:
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 WORDS = 5
 KIND_MASK = 0xFFFF
+BLOCKS = ("block", "module", "program", "statement_block")
 
 
 class Node:
@@ -168,16 +170,19 @@ class Node:
 
     @property
     def unwrapped(self) -> Node:
-        """The expression inside any redundant parentheses."""
+        """The expression inside any redundant parentheses and TypeScript assertions."""
         node = self
-        while node.kind == "parenthesized_expression" and (parts := node.parts):
+        while node.kind in _javascript.WRAPPERS and (parts := node.parts):
             node = parts[0]
         return node
 
     @property
     def meanings(self) -> list[str]:
         """Every full name that this identifier or chain of attributes may stand for, such as
-        `os.path.join` or `builtins.eval`. There are several after a fallback import or a `*` import."""
+        `os.path.join` or `builtins.eval`. There are several after a fallback import or a `*` import.
+        In JavaScript there is one at most, such as `fs.promises.open` or `globalThis.eval`."""
+        if self.file.root.kind == "program":
+            return [name] if (name := _javascript.meaning(self)) else []
         head, suffix = self.unwrapped, ""
         while head.kind == "attribute" and (owner := head.field("object")):
             head, suffix = owner.unwrapped, f".{head.field('attribute')}{suffix}"
@@ -202,7 +207,7 @@ class Node:
     def statement(self) -> Node | None:
         """The statement that this node is or is part of."""
         nodes = (self, *self.ancestors())
-        return next((node for node in nodes if node.parent and node.parent.kind in ("block", "module")), None)
+        return next((node for node in nodes if node.parent and node.parent.kind in BLOCKS), None)
 
     @property
     def arguments(self) -> list[Node]:
@@ -210,7 +215,7 @@ class Node:
         within = self.field("arguments")
         if not within:
             return []
-        return within.parts if within.kind == "argument_list" else [within]
+        return within.parts if within.kind in ("argument_list", "arguments") else [within]
 
     def keyword(self, name: str) -> Node | None:
         """The value of a call's keyword argument."""

@@ -30,6 +30,11 @@ def is_selected(rule: str) -> bool:
     return rule in _current().rules
 
 
+def is_asked_for() -> bool:
+    """Whether the user chose this plugin or one of its rules by name, rather than by default or by `all`."""
+    return "asked-for" in dict(_current().attributes)
+
+
 @cache
 def option(name: str) -> Any:
     """The user's value for one of the plugin's options, or its default."""

@@ -13,6 +13,10 @@ pub struct Rule {
     pub severity: Severity,
     /// Whether it runs without being selected by name.
     pub default: bool,
+    /// It runs only on files in these of the plugin's languages. With none, it runs on all.
+    pub languages: &'static [&'static str],
+    /// It runs only on paths that match one of these globs, and no other file is read for it.
+    pub files: &'static [&'static str],
     /// The kinds of node that `check` is called with. The root's kind calls it once per file.
     pub kinds: &'static [&'static str],
     /// It runs only on files that hold one of these strings. With none, it runs on all.
@@ -72,6 +76,8 @@ impl Rule {
         risk: "",
         severity: Severity::Warning,
         default: true,
+        languages: &[],
+        files: &[],
         kinds: &[],
         triggers: &[],
         local: false,
@@ -207,6 +213,7 @@ impl<const N: usize> Json<N> {
         };
         self.raw("{\"id\":").string(rule.id).key("docs").text(rule.docs, true).key("risk").string(rule.risk);
         self.key("severity").string(severity).key("kinds").strings(rule.kinds);
+        self.key("languages").strings(rule.languages).key("files").strings(rule.files);
         self.key("triggers").strings(rule.triggers).key("dialects").strings(rule.dialects);
         self.key("tags").strings(rule.tags).flag("default", rule.default).flag("once", rule.once);
         self.flag("on-failure", rule.on_failure).flag("upgrade", rule.upgrade).flag("survey", rule.survey);

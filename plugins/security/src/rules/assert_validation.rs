@@ -25,6 +25,7 @@ rule! {
     /// `ValueError` or `TypeError`, and is kept only if a failing test wants that.
     id: "assert-validation",
     risk: "Under `python -O` the check now runs, so input that used to slip through raises.",
+    languages: &["python"],
     kinds: &["assert_statement"],
     triggers: &["assert ", "assert("],
 }

@@ -1,6 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{self, Call, Str};
 
+use crate::javascript;
 use crate::literal::is_literal;
 use crate::template::Template;
 
@@ -24,18 +25,31 @@ rule! {
     ///
     /// The fix is safe for a constant that spells a literal, and speculative for a string that is not
     /// known. There is none where the string or the use of the result shows that it is no literal.
+    ///
+    /// In JavaScript and TypeScript it finds `eval`, direct or not, the `Function` constructor, a string
+    /// given to `setTimeout` or `setInterval`, and the `vm` module's ways to run one. These have no fix.
     id: "eval",
     risk: "`ast.literal_eval` raises ValueError for names, arithmetic and calls, which `eval` accepted.",
     severity: Severity::Error,
-    kinds: &["identifier"],
+    kinds: &["identifier", "program"],
     local: true,
-    triggers: &["eval(", "eval ", "eval,", "eval)", "eval]", "eval}", "eval\n", "input(", "input ("],
+    triggers: &[
+        "eval(", "eval ", "eval,", "eval)", "eval]", "eval}", "eval\n", "input(", "input (",
+        // JavaScript's own are spelled so as to be rare in Python, which they would cost a parse.
+        "eval;", "eval?.", "eval!", "eval: ", "eval/*", "eval']", "eval\"]", "eval`]", "eval.apply", "eval.bind",
+        "eval.call", "new Function", "Function(", "Function (", "Function;", "= Function\n", ".Function\n",
+        "Function)(", "construct(Function", "Function.apply", "Function.bind", "Function.call", "setTimeout",
+        "setInterval", "'vm'", "\"vm\"", "node:vm",
+    ],
     tags: &["guard"],
 }
 
 const EVAL: [&str; 2] = ["builtins.eval", "__builtin__.eval"];
 
 fn check(node: Node) -> Vec<Finding> {
+    if node.file().language() != "python" {
+        return javascript::evaluations(node);
+    }
     // Once imported, it may go by a name that is no trigger.
     if node.text() == "eval" && node.enclosing("aliased_import").is_some() {
         node.file().require_whole();

@@ -16,6 +16,7 @@ rule! {
     /// for a computed import, and JSON or TOML for settings.
     id: "exec",
     severity: Severity::Error,
+    languages: &["python"],
     kinds: &["identifier", "exec_statement"],
     triggers: &[
         "exec(", "exec ", "exec\t", "exec\"", "exec'", "exec`", "exec\\", "exec,", "exec)", "exec\n", "exec_(",

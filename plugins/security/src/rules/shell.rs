@@ -1,6 +1,8 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Str};
 
+use crate::javascript;
+
 rule! {
     /// Finds commands that are run through a shell.
     ///
@@ -17,11 +19,14 @@ rule! {
     ///
     /// `subprocess.run(["gzip", "--", path], check=True)` starts the program with no shell between.
     /// A constant command cannot be injected into, and is reported as `info`.
+    ///
+    /// In JavaScript and TypeScript it finds `exec` and `execSync` of `child_process`, and `spawn` and
+    /// `execFile` with the `shell` option.
     id: "shell",
-    kinds: &["identifier"],
+    kinds: &["identifier", "program"],
     triggers: &[
         ".system", "system(", "import system", "system as ", "popen", "getoutput", "getstatus", "shell=", "shell =",
-        "subprocess_shell",
+        "subprocess_shell", "child_process'", "child_process\"", "child_process`",
     ],
     tags: &["guard"],
 }
@@ -63,6 +68,9 @@ const ON_REQUEST: [&str; 10] = [
 ];
 
 fn check(node: Node) -> Vec<Finding> {
+    if node.file().language() != "python" {
+        return javascript::shells(node);
+    }
     let always = node.references(&ALWAYS).into_iter().filter(|(name, _)| !takes_argv(*name));
     let requested = node.references(&ON_REQUEST).into_iter().filter(|(name, _)| asks_for_shell(*name));
     always.chain(requested).map(|(name, _)| report(name)).collect()

@@ -6,6 +6,6 @@ mod package;
 mod strings;
 
 pub use calls::{Call, Method};
-pub use names::{inner, is_function, meaning, outer};
+pub use names::{destructured, inner, is_function, meaning, outer};
 pub use package::{Dependency, Package};
 pub use strings::{quoted, string_value};

@@ -81,7 +81,7 @@ pub fn meaning(node: Node) -> Option<String> {
 }
 
 /// For the `b` of `const { a: b } = object`, the `a` and the object.
-fn destructured(name: Node) -> Option<(&'static str, Node)> {
+pub fn destructured(name: Node) -> Option<(&'static str, Node)> {
     let item = name.fills("pair_pattern", "value").unwrap_or(name);
     let declarator = item.parent()?.of_kind("object_pattern")?.fills("variable_declarator", "name")?;
     Some((item.field("key").unwrap_or(item).text(), declarator.field("value")?))
