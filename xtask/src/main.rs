@@ -8,7 +8,6 @@ mod system;
 mod toolchain;
 mod workspace;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
@@ -24,8 +23,7 @@ Usage: cargo xtask COMMAND
   test [ARGS...]          Install what the tests need, then run `cargo test --workspace ARGS...`.
   lint                    Run rustfmt, clippy, ruff, mypy, eslint and tsc.
   docs [--check]          Write docs/rules.md, or check that it is current.
-  wasm-cargo ARGS...      Run the cargo that can build WebAssembly, in the current folder.
-  component IN OUT        Wrap a core WebAssembly module as a component.";
+  wasm-cargo ARGS...      Run the cargo that can build WebAssembly, in the current folder.";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -43,9 +41,6 @@ fn dispatch(arguments: &[&str]) -> Result<ExitCode> {
         ["lint"] => checks::lint()?,
         ["docs"] => checks::docs(false)?,
         ["docs", "--check"] => checks::docs(true)?,
-        ["component", module, component] => {
-            workspace::write(Path::new(component), &plugins::wrap(Path::new(module))?)?;
-        }
         ["wasm-cargo", rest @ ..] => {
             let status = Toolchain::find()?.cargo().args(rest).status().context("cannot start cargo")?;
             return Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)));

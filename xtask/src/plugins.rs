@@ -147,7 +147,7 @@ fn check_no_local_path(name: &str, component: &[u8], folders: &[PathBuf]) -> Res
 }
 
 /// Wraps a core module that wit-bindgen has described as a component.
-pub fn wrap(module: &Path) -> Result<Vec<u8>> {
+fn wrap(module: &Path) -> Result<Vec<u8>> {
     let bytes = fs::read(module).with_context(|| {
         format!("cannot read {}; a plugin crate needs `crate-type = [\"cdylib\"]`", module.display())
     })?;

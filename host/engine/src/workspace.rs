@@ -66,7 +66,8 @@ impl Workspace {
         let paths: Vec<String> = paths.iter().map(|path| project.relative(path)).collect::<Result<_, _>>()?;
         let mut rules = Rules::assemble(built_in, &settings, &scopes, Policies::load(&scopes)?)?;
         rules.check_names(&named)?;
-        rules.policies.check_coverage(&rules, &project, &paths, &settings)?;
+        let doubt = rules.policies.check_coverage(&rules, &project, &paths, &settings)?;
+        rules.notes.extend(doubt);
         for (key, value) in [("from", &of_project.from), ("target", &of_project.target)] {
             let note =
                 |value| format!("The project sets `{key}` to {value}, which required rules follow too.");
@@ -74,6 +75,7 @@ impl Workspace {
         }
         // A fix to a vendored file would break its digest.
         settings.exclude.extend(["yml", "toml"].map(|extension| format!("/{VENDOR}/*.{extension}")));
+        settings.exclude.push(format!("!/{VENDOR}/*/"));
         let runtime = Self::start_runtime(&home)?;
         Ok(Self { project, settings, rules, home, runtime, paths })
     }

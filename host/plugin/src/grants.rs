@@ -47,14 +47,21 @@ pub(crate) struct Grants {
     plugin: String,
     requested: Paths,
     granted: Paths,
+    ceiling: Option<Paths>,
 }
 
 impl Grants {
-    pub fn new(plugin: &str, requested: &Capabilities, granted: &Capabilities) -> Result<Self, Error> {
+    pub fn new(
+        plugin: &str,
+        requested: &Capabilities,
+        granted: &Capabilities,
+        ceiling: Option<&Capabilities>,
+    ) -> Result<Self, Error> {
         Ok(Self {
             plugin: plugin.to_owned(),
             requested: Paths::new(requested)?,
             granted: Paths::new(granted)?,
+            ceiling: ceiling.map(Paths::new).transpose()?,
         })
     }
 
@@ -69,10 +76,13 @@ impl Grants {
         } else if !self.requested.allow(access, path) {
             Err(format!("its manifest does not ask to {verb} {path}"))
         } else if !self.granted.allow(access, path) {
-            Err(format!(
-                "it has no grant to {verb} {path}; `--grant {}` gives it what it asks for",
-                self.plugin
-            ))
+            let remedy = match &self.ceiling {
+                Some(ceiling) if !ceiling.allow(access, path) => {
+                    format!("only the policy can give it one, under `[plugins.{}]`", self.plugin)
+                }
+                _ => format!("`--grant {}` gives it what it asks for", self.plugin),
+            };
+            Err(format!("it has no grant to {verb} {path}; {remedy}"))
         } else {
             Ok(())
         }

@@ -12,6 +12,7 @@ mod project;
 mod protect;
 mod root;
 mod scratch;
+mod tracked;
 mod walk;
 
 pub use error::Error;

@@ -48,7 +48,11 @@ pub(crate) fn only_plugin(
         match found.as_slice() {
             [] => {}
             [only] => return Ok(only.clone()),
-            _ => return Err(Error::at(place, format!("name one of its files: {}", found.join(", ")))),
+            _ => {
+                let are_rules = prefix.is_empty() && found.iter().all(|it| Kind::of(it) == Some(Kind::Rules));
+                let or = if are_rules { "; or join them with `recoat plugin build` there" } else { "" };
+                return Err(Error::at(place, format!("name one of its files: {}{or}", found.join(", "))));
+            }
         }
     }
     Err(Error::NoPlugin(place.to_string()))

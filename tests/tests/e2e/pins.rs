@@ -8,7 +8,7 @@ use std::process::Command;
 
 use recoat_registry::{SecretKey, sha256};
 use recoat_tests::{Project, Ran, binary, places, test_plugin};
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub const OLD: &str = "team/old a.py:1";
 
@@ -81,6 +81,11 @@ pub fn sees(project: &Project, flags: &[&str]) -> String {
     report["findings"][0]["message"].as_str().unwrap().trim_start_matches("got: ").to_owned()
 }
 
+/// What a report says of the plugin `team`.
+fn in_force(report: &Value) -> Value {
+    report["plugins"].as_array().unwrap().iter().find(|it| it["name"] == "team").unwrap().clone()
+}
+
 fn cached(project: &Project, source: &str) -> PathBuf {
     project.home().join("cache/pinned").join(sha256(&fs::read(source).unwrap()))
 }
@@ -112,7 +117,7 @@ fn add_shows_the_plugin_and_records_it() {
     let report = project.run(&["audit", "--locked", "--format", "json"]).exits(1).json();
     assert_eq!(places(&report["findings"]), [OLD]);
     assert_eq!(
-        report["plugins"][3],
+        in_force(&report),
         json!({"name": "team", "version": "1.0.0", "sha256": digest, "origin": "project"})
     );
     let listed = project.run(&["plugin", "list", "--format", "json"]).exits(0).json();
@@ -257,7 +262,7 @@ fn the_users_own_pin_holds_in_every_project() {
     project.run(&["plugin", "add", &source, "--user"]).exits(0);
     assert!(!project.root().join("recoat.toml").exists());
     assert_eq!(
-        project.run(&["audit", "--locked", "--format", "json"]).exits(1).json()["plugins"][3]["origin"],
+        in_force(&project.run(&["audit", "--locked", "--format", "json"]).exits(1).json())["origin"],
         "user"
     );
     fs::remove_file(cached(&project, &source)).unwrap();
@@ -270,4 +275,28 @@ fn the_users_own_pin_holds_in_every_project() {
     project.run(&["audit", "--locked"]).exits(2).says("your own config pins other bytes");
     project.run(&["plugin", "remove", "team", "--user"]).exits(0);
     project.run(&["audit", "--locked"]).exits(0);
+}
+
+#[test]
+fn a_folder_of_rules_is_signed_and_pinned_whole_once_it_is_built() {
+    let project = project();
+    let rule = |name: &str| format!("id: {name}\nlanguage: python\nrule:\n  pattern: {name}($A)\n");
+    project.write("team/a.yml", rule("other"));
+    project.write("team/more/b.yml", rule("older"));
+    let refused = || {
+        for command in [&["plugin", "add", "team"][..], &["plugin", "sign", "team", "--generate"]] {
+            project.run(command).exits(2).says("recoat plugin build");
+        }
+    };
+    refused();
+    project.run(&["plugin", "build", "team"]).exits(0).says("team/dist/team.yml (2 rules");
+    project.write("team/more/b.yml", rule("old"));
+    refused();
+    project.run(&["plugin", "build", "team"]).exits(0);
+    project.run(&["plugin", "sign", "team", "--generate"]).exits(0).says("team.yml.minisig");
+    project.run(&["plugin", "add", "team", "--key", "../home/signing.pub"]).exits(0).says("old, other");
+    assert_eq!(found(&project, &["--locked"]), [OLD]);
+    // The folder has the digest of its built file, or this would be a second plugin.
+    project.write("recoat.toml", format!("plugins = ['team']\n{}", project.read("recoat.toml")));
+    assert_eq!(found(&project, &[]), [OLD]);
 }

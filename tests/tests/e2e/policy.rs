@@ -1,5 +1,7 @@
 //! Policies, and the ways that a project or a user might try to get round one.
 
+mod hiding;
+
 use std::fs;
 
 use recoat_registry::sha256;
@@ -201,7 +203,9 @@ fn a_policys_grants_need_no_prompt_and_cannot_be_exceeded() {
     ["app/before.py", "app/unused.py"].iter().for_each(|path| project.write(path, ""));
     let refused = project
         .run(&[&["migrate", "--no-tests", "--apply", "--select", "contract/files"], &flags[..]].concat());
-    refused.exits(2).says("no grant to edit").says("Policy does not let `contract`");
+    let refused = refused.exits(2).says("no grant to edit").says("Policy does not let `contract`");
+    assert!(!refused.stdout.contains("--grant") && !refused.stderr.contains("--grant"));
+    refused.says("only the policy can give it one");
     assert!(!project.root().join("app/created.py").exists());
 
     impose(&project, &allowed);
@@ -242,6 +246,20 @@ fn the_strictest_ceiling_on_grades_holds_for_built_in_plugins_too() {
     assert_eq!(kept("[plugins.python2]\nmax-grade = 'risky'"), both[..1]);
     extend(&project, "allow-unlisted = true\n[plugins.team]\nmax-grade = 'safe'");
     assert_eq!(kept("max-grade = 'risky'"), both[1..]);
+}
+
+#[test]
+fn a_yaml_rule_cannot_pass_the_ceiling_by_calling_its_fix_required() {
+    let project = project();
+    let rules = team("1.0.0", &["old"]).replace("grade: safe", "grade: safe\n    required: true");
+    let source = offer(&project, "team.yml", rules);
+    for (ceiling, left) in [("speculative", "old(1)\n"), ("risky", "old(1)\n"), ("safe", "new(1)\n")] {
+        impose(&project, &format!("allow-unlisted = true\nmax-grade = '{ceiling}'"));
+        let report = under(&project, &["audit", "--plugins", &source, "--format", "json"]).exits(1).json();
+        assert_eq!(report["findings"][0]["fix"], ceiling);
+        under(&project, &["migrate", "--plugins", &source, "--no-tests", "--apply"]).exits(0);
+        assert_eq!(project.read("a.py"), left);
+    }
 }
 
 #[test]

@@ -15,11 +15,6 @@ pub struct Probed {
 impl Probed {
     pub fn new(name: &'static str, probe: &str) -> Self {
         let project = Project::new(&[]);
-        let (tools, link) = (repository().join("target/test-tools"), project.home().join("cache/tools"));
-        fs::create_dir_all(&tools).unwrap();
-        if !link.exists() {
-            std::os::unix::fs::symlink(tools, link).unwrap();
-        }
         let mut copy = Command::new("cp");
         copy.arg("-R").arg(repository().join("examples/plugins").join(name)).arg(project.outside());
         assert!(copy.status().unwrap().success());
@@ -98,5 +93,23 @@ impl Probed {
         self.fail("crash.py").says("Error: no luck with crash.py 🍰").says("printed from crash.py 🍰");
         self.fail("wrong.py").says("TypeError: a message must be a str");
         self.fail("missing.py").says("Error: notes/none.txt does not exist");
+        self.resolves_javascript_names();
+    }
+
+    fn resolves_javascript_names(&self) {
+        let code = "import { exec as run } from 'node:child_process';\nimport * as days from 'dayjs';\n\
+            const { open: begin } = require('node:fs').promises, loop = loop.next;\n\
+            (run as any)(1, 2); days.default(); begin(); window['eval'](3); loop(); (run) => run();\n";
+        ["src/a.ts", "src/b.js", "other.ts"].iter().for_each(|path| self.project.write(path, code));
+        let report = self.run("names", &["audit", "--format", "json"]).exits(1).json();
+        let said: Vec<_> = report["findings"].as_array().unwrap().iter().map(|it| &it["message"]).collect();
+        let calls = ["globalThis.require 1", "child_process.exec 2", "dayjs 0", "fs.promises.open 0"];
+        let calls = calls.into_iter().chain(["globalThis.eval 1", "? 0", "? 0"]);
+        assert_eq!(
+            serde_json::json!(said),
+            calls.map(|call| format!("{call} 1")).collect::<serde_json::Value>()
+        );
+        assert_eq!(report["files"], 1);
+        fs::remove_dir_all(self.project.root().join("src")).unwrap();
     }
 }

@@ -1,31 +1,43 @@
 //! Changes tables of a config file, and keeps its comments, layout and line endings.
 
 use recoat_plugin::Capabilities;
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value};
 
 use super::{Pin, Subject};
 
 const BOM: &str = "\u{feff}";
 
-pub(super) struct Editor {
+pub(super) struct Editor<'a> {
     document: DocumentMut,
-    has_bom: bool,
-    has_crlf: bool,
+    original: &'a str,
 }
 
-impl Editor {
-    pub fn new(text: &str) -> Result<Self, String> {
-        let plain = text.trim_start_matches(BOM).replace("\r\n", "\n");
-        Ok(Self {
-            document: parse(&plain)?,
-            has_bom: text.starts_with(BOM),
-            has_crlf: 2 * text.matches("\r\n").count() > text.matches('\n').count(),
-        })
+impl<'a> Editor<'a> {
+    pub fn new(original: &'a str) -> Result<Self, String> {
+        Ok(Self { document: parse(&original.trim_start_matches(BOM).replace("\r\n", "\n"))?, original })
     }
 
+    /// A line that has not changed keeps its own ending, and a new one takes the commonest.
     pub fn text(&self) -> String {
-        let text = format!("{}{}", if self.has_bom { BOM } else { "" }, self.document);
-        if self.has_crlf { text.replace('\n', "\r\n") } else { text }
+        let (old, new) = (self.original.trim_start_matches(BOM), self.document.to_string());
+        let ending = if 2 * old.matches("\r\n").count() > old.matches('\n').count() { "\r\n" } else { "\n" };
+        let as_written: Vec<&str> = old.split_inclusive('\n').collect();
+        let mut text = self.original[..self.original.len() - old.len()].to_owned();
+        let [old, new] = [old, new.as_str()].map(|text| text.lines().collect::<Vec<_>>());
+        let mut is_open = false;
+        for step in capture_diff_slices(Algorithm::Myers, &old, &new) {
+            let (tag, from, to) = step.as_tag_tuple();
+            let lines = match tag {
+                DiffTag::Equal => as_written[from].concat(),
+                _ => new[to].iter().flat_map(|line| [*line, ending]).collect(),
+            };
+            if !lines.is_empty() {
+                text.extend([if is_open { ending } else { "" }, &lines]);
+                is_open = !lines.ends_with('\n');
+            }
+        }
+        text
     }
 
     pub fn set_pin(&mut self, subject: Subject, pin: Option<&Pin>) -> Result<(), String> {
@@ -143,6 +155,13 @@ mod tests {
             assert!(added.starts_with(text) && added.contains("read = [\"x\"]"), "{added:?}");
             assert_eq!(granted(&added, None), text);
         }
+    }
+
+    #[test]
+    fn untouched_lines_keep_their_endings() {
+        let text = "a = 1\r\nb = 2\n[grants.team]\nread = ['a']";
+        assert_eq!(granted(text, Some(&["a"])), text);
+        assert_eq!(granted(text, Some(&["b"])), "a = 1\r\nb = 2\n[grants.team]\nread = [\"b\"]\n");
     }
 
     #[test]

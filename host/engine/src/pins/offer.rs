@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use recoat_plugin::{Capabilities, Plugin};
+use recoat_plugin::{Capabilities, Plugin, check_bundled};
 use recoat_registry::{Fetched, PublicKey, Source};
 use similar::TextDiff;
 
@@ -147,7 +147,11 @@ impl Scope {
             return Ok((source.clone(), self.download(source)?));
         };
         let fetched = recoat_registry::fetch(source, Path::new("."))?;
-        let Source::Path(path) = &fetched.resolved else { return Ok((source.clone(), fetched)) };
+        let (Source::Path(named), Source::Path(path)) = (source, &fetched.resolved) else {
+            return Ok((source.clone(), fetched));
+        };
+        check_bundled(named, &fetched.file_name, &fetched.bytes)
+            .map_err(|error| Error::Setting(error.to_string()))?;
         let real = path.canonicalize().map_err(Error::io("find", path))?;
         let inside = self.project.as_ref().and_then(|project| real.strip_prefix(project.root()).ok());
         let source = Source::Path(inside.map_or_else(|| real.clone(), PathBuf::from));

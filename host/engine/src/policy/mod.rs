@@ -138,14 +138,17 @@ impl Policies {
         let setting = settings.grants.get(&name);
         let granted = match setting.filter(|_| !self.fix_grants(plugin)) {
             Some(Grant::Paths(paths)) => {
-                Some(ceiling.map_or_else(|| paths.clone(), |it| grants::meet(paths, &it)))
+                Some(ceiling.as_ref().map_or_else(|| paths.clone(), |it| grants::meet(paths, it)))
             }
-            Some(Grant::Requested) => ceiling.or_else(|| Some(asks.clone())),
-            None => ceiling.or_else(|| (plugin.origin == Origin::BuiltIn).then(|| asks.clone())),
+            Some(Grant::Requested) => ceiling.clone().or_else(|| Some(asks.clone())),
+            None => ceiling.clone().or_else(|| (plugin.origin == Origin::BuiltIn).then(|| asks.clone())),
         };
         let granted = granted.unwrap_or_default();
         self.check_sight(plugin, &granted)?;
-        plugin.grant(&granted).map_err(invalid)?;
+        plugin.grant(&granted, ceiling.as_ref()).map_err(invalid)?;
+        let required = plugin.manifest.rules.iter().filter(|rule| self.require(plugin, rule));
+        let required = required.map(|rule| rule.id.clone()).collect();
+        plugin.forbid_suppression(required);
         for (option, value) in self.options(plugin, settings)? {
             plugin.set_option(option, value.clone()).map_err(invalid)?;
         }

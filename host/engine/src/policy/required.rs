@@ -11,6 +11,9 @@ use super::{Policies, Policy, grants};
 use crate::report::{PolicyInForce, counted};
 use crate::{Error, Rules, Settings};
 
+/// The languages that a `#!` line can give a file.
+const SCRIPTS: [Language; 2] = [Language::Python, Language::JavaScript];
+
 impl Policies {
     fn requiring<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a (PolicyInForce, Policy)> {
         self.all.iter().filter(move |(_, policy)| policy.requires(name))
@@ -18,6 +21,12 @@ impl Policies {
 
     pub(crate) fn require_any(&self) -> bool {
         self.all.iter().any(|(_, policy)| !policy.require.is_empty())
+    }
+
+    /// Whether this is a required built-in plugin under another origin, which would cost it its grants.
+    pub(crate) fn would_demote(&self, plugin: &Plugin, built_in: &[Plugin]) -> bool {
+        self.requiring(plugin.name()).next().is_some()
+            && built_in.iter().any(|it| it.name() == plugin.name() && it.digest() == plugin.digest())
     }
 
     /// Whether the rule always runs.
@@ -92,45 +101,58 @@ impl Policies {
         Ok(all.into_iter().collect())
     }
 
-    /// Refuses `exclude` and `protect` patterns that keep a file from a required rule.
+    /// Refuses a project that keeps a file from a required rule. Says so if it cannot be sure.
     pub(crate) fn check_coverage(
         &self,
         rules: &Rules,
         project: &Project,
         paths: &[String],
         settings: &Settings,
-    ) -> Result<(), Error> {
-        if !self.require_any() || (settings.exclude.is_empty() && settings.protect.is_empty()) {
-            return Ok(());
+    ) -> Result<Option<String>, Error> {
+        if !self.require_any() {
+            return Ok(None);
         }
         let (seen, whole) =
             (project.walk(paths, &settings.exclude)?.files, Project::open(project.root(), &[])?);
-        for (about, policy) in &self.all {
+        let mut doubt = None;
+        for (about, policy) in self.all.iter().filter(|(_, policy)| !policy.require.is_empty()) {
             let required: Vec<_> =
                 rules.all().filter(|(_, plugin, rule)| policy.requires_rule(plugin, rule)).collect();
             let reads = |path: &str, language| {
                 required.iter().any(|(_, plugin, rule)| plugin.covers(rule, path, language))
             };
             // A protected file is never opened, so one that might be a script counts as one.
-            let is_script = |path: &str| {
+            let is_script = |path: &str, language| {
                 project.is_protected(path)
-                    || project.read(path).is_ok_and(|it| Language::of_content(path, &it) == Language::Python)
+                    || project.read(path).is_ok_and(|it| Language::of_content(path, &it) == language)
             };
-            let due = whole.walk(paths, &policy.allow_exclude)?.files;
-            let mut hidden: Vec<&String> =
-                due.iter().filter(|path| seen.binary_search(path).is_err()).collect();
-            hidden.retain(|path| {
-                reads(path, Language::of(path))
-                    || (Language::may_be_script(path) && reads(path, Language::Python) && is_script(path))
-            });
-            if let Some(first) = hidden.first() {
-                return Err(Error::Setting(format!(
-                    "`exclude` or `protect` hides {} from the rules that {about} requires, such as {first}; \
-                     drop the pattern, or have it added to the policy's `allow-exclude`",
-                    counted(hidden.len(), "file")
-                )));
+            let is_hidden = |path: &&String| {
+                let as_script = |language| reads(path, language) && is_script(path, language);
+                seen.binary_search(path).is_err()
+                    && (reads(path, Language::of(path))
+                        || (Language::may_be_script(path) && SCRIPTS.into_iter().any(as_script)))
+            };
+            let refuse = |due: Vec<String>, cause: &str, remedy: &str| {
+                let hidden: Vec<&String> = due.iter().filter(is_hidden).collect();
+                hidden.first().map_or(Ok(()), |first| {
+                    Err(Error::Setting(format!(
+                        "{cause} hides {} from the rules that {about} requires, such as {first}; \
+                         {remedy}, or have it added to the policy's `allow-exclude`",
+                        counted(hidden.len(), "file")
+                    )))
+                })
+            };
+            let walked = whole.walk(paths, &policy.allow_exclude)?.files;
+            refuse(walked, "`exclude` or `protect`", "drop the pattern")?;
+            match whole.tracked(paths, &policy.allow_exclude) {
+                Ok(tracked) => refuse(
+                    tracked,
+                    "a .gitignore, or a folder that looks like a virtualenv or a tool's,",
+                    "git tracks it, so stop ignoring it, move it, untrack it",
+                )?,
+                Err(error) => doubt = Some(format!("Required rules may have missed ignored files: {error}")),
             }
         }
-        Ok(())
+        Ok(doubt)
     }
 }

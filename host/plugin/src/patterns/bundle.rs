@@ -108,6 +108,26 @@ pub fn bundle_rules(path: &Path) -> Result<Option<(String, Vec<u8>)>, Error> {
     Ok((has_rules || bundle.len() > FILE_BYTES).then(|| (format!("{name}.yml"), bundle)))
 }
 
+/// Refuses a rule file that was found in a folder, and is not all of that folder's rules as they are now.
+pub fn check_bundled(folder: &Path, file_name: &str, bytes: &[u8]) -> Result<(), Error> {
+    if !folder.is_dir() || !is_yaml(file_name) {
+        return Ok(());
+    }
+    let contents = |bytes: &[u8]| -> Vec<(Role, String)> {
+        let text = String::from_utf8_lossy(bytes);
+        let parts = split("", &text).into_iter().map(|part| (part.role, part.text.trim().to_owned()));
+        parts.filter(|(_, text)| !text.is_empty()).collect()
+    };
+    match bundle_rules(folder)? {
+        Some((_, bundle)) if contents(&bundle) != contents(bytes) => Err(Error::Patterns(format!(
+            "{file_name} is not all the rules that {} holds now; run `recoat plugin build` there, \
+             which joins them into one file",
+            folder.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
 /// The YAML files that may belong to the plugin, in an order that is the same everywhere.
 fn files(folder: &Path) -> Result<BTreeSet<(Role, PathBuf)>, Error> {
     let mut found = BTreeSet::new();

@@ -113,7 +113,8 @@ impl Loader {
         let own_texts = parts.iter().map(|part| part.text.as_str()).chain([text]).map(str::trim);
         let own_texts = own_texts.filter(|text| !text.is_empty()).map(Into::into).collect();
         let grammars = std::mem::take(&mut self.grammars);
-        Ok((manifest, Patterns { rules: patterns, grammars, own_texts, timeouts: Default::default() }))
+        let (unsuppressed, timeouts) = Default::default();
+        Ok((manifest, Patterns { rules: patterns, grammars, own_texts, unsuppressed, timeouts }))
     }
 
     fn entries(&mut self, part: &Part) -> Result<Vec<Entry>, String> {

@@ -21,7 +21,7 @@ use ast_grep_language::SupportLang;
 use recoat_model::{Change, Edit, FileEdits, Finding, Fix, Grade, Span};
 use recoat_syntax::Language;
 
-pub use self::bundle::{bundle_rules, is_yaml};
+pub use self::bundle::{bundle_rules, check_bundled, is_yaml};
 use self::scope::{Grammars, Scope};
 use self::structural::{Parsed, TreeRule};
 use self::text::TextRule;
@@ -33,6 +33,8 @@ pub(crate) struct Patterns {
     grammars: Grammars,
     /// The rule files themselves, trimmed. A text rule would otherwise find and fix its own words.
     own_texts: HashSet<String>,
+    /// The rules that no comment silences.
+    pub unsuppressed: HashSet<String>,
     timeouts: AtomicU32,
 }
 
@@ -100,7 +102,9 @@ impl Patterns {
                 let mut add = |hit| report.add(rule, pattern, hit);
                 match (&pattern.matcher, &nodes) {
                     (Matcher::Text(matcher), _) => matcher.search(text, &mut add)?,
-                    (Matcher::Tree(matcher), Some(nodes)) => matcher.search(nodes, &mut add)?,
+                    (Matcher::Tree(matcher), Some(nodes)) => {
+                        matcher.search(nodes, !self.unsuppressed.contains(&rule.id), &mut add)?;
+                    }
                     (Matcher::Tree(_), None) => {}
                 }
             }

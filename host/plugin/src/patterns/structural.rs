@@ -54,11 +54,12 @@ impl TreeRule {
     pub(super) fn search(
         &self,
         nodes: &Nodes,
+        may_be_suppressed: bool,
         add: &mut dyn FnMut(Hit) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         let Nodes { file: Parsed { tree, has_suppressions }, all } = nodes;
         let add = |found| add(self.hit(&found));
-        if *has_suppressions {
+        if *has_suppressions && may_be_suppressed {
             // Only this slower way knows which matches the comments suppress.
             let scan = CombinedScan::new(vec![&self.0]);
             return scan.scan(tree, false).matches.into_iter().flat_map(|(_, all)| all).try_for_each(add);

@@ -12,8 +12,9 @@ use recoat_author::{Folder, languages};
 use recoat_engine::fixtures::{Tester, Verdict};
 use recoat_engine::report::counted;
 use recoat_engine::{Error, Home};
-use recoat_plugin::{Origin, Plugin};
+use recoat_plugin::{Origin, Plugin, bundle_rules};
 
+use super::Format;
 use crate::output::{self, DIM, GREEN, PLAIN, RED, Screen, YELLOW};
 use crate::progress::Progress;
 use crate::{Exit, built_in};
@@ -31,7 +32,7 @@ pub enum Command {
         #[arg(long, default_value = languages()[0], value_parser = PossibleValuesParser::new(languages()))]
         lang: String,
     },
-    /// Build a plugin into dist/NAME.wasm
+    /// Build a plugin into dist/NAME.wasm, or join a folder of YAML rules into dist/NAME.yml
     Build {
         /// The plugin's folder
         #[arg(value_name = "DIR", default_value = ".")]
@@ -56,13 +57,6 @@ pub enum Command {
     Inspect(inspect::Args),
     /// Print a file's syntax tree as plugins see it, with what each name resolves to
     Tree(tree::Args),
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 pub fn run(command: Command, progress: &Progress) -> Result<Exit, Error> {
@@ -95,7 +89,15 @@ fn new(name: &str, language: &str) -> Result<(), Error> {
 }
 
 fn build(path: &Path, update_sdk: bool) -> Result<(), Error> {
-    let folder = Folder::open(path).map_err(failed)?;
+    let folder = match Folder::open(path) {
+        Err(error) if !path.exists() => return Err(failed(error)),
+        Err(error) => {
+            let rules = bundle_rules(path).map_err(|error| Error::Setting(error.to_string()))?;
+            let (name, bytes) = rules.ok_or_else(|| failed(error))?;
+            return join(path, &name, bytes);
+        }
+        Ok(folder) => folder,
+    };
     if update_sdk {
         folder.update_sdk().map_err(failed)?;
     } else if folder.has_other_sdk() {
@@ -105,9 +107,25 @@ fn build(path: &Path, update_sdk: bool) -> Result<(), Error> {
     for other in components(path).iter().filter(|other| other.file_name() != component.file_name()) {
         warn(&format!("{} is loaded with it; delete that if the plugin was renamed", other.display()));
     }
+    announce(&component, &plugin)
+}
+
+/// Writes a folder's rule files as one, which can be signed, published and pinned.
+fn join(path: &Path, name: &str, bytes: Vec<u8>) -> Result<(), Error> {
+    let plugin = Plugin::read(name, bytes, Origin::User(path.to_owned()))
+        .map_err(|cause| Error::Plugin { name: path.display().to_string(), cause })?;
+    let dist = if path.is_dir() { path.join("dist") } else { path.with_file_name("dist") };
+    let file = dist.join(name);
+    fs::create_dir_all(&dist)
+        .and_then(|()| fs::write(&file, plugin.bytes()))
+        .map_err(Error::io("write", &file))?;
+    announce(&file, &plugin)
+}
+
+fn announce(file: &Path, plugin: &Plugin) -> Result<(), Error> {
     let (rules, size) = (counted(plugin.manifest.rules.len(), "rule"), plugin.bytes().len().div_ceil(1024));
     let mut screen = Screen::default();
-    screen.line(GREEN, format!("Built {} ({rules}, {size} KiB)", component.display()));
+    screen.line(GREEN, format!("Built {} ({rules}, {size} KiB)", file.display()));
     screen.print()
 }
 

@@ -4,7 +4,7 @@ mod author;
 mod pins;
 mod publish;
 
-use clap::Subcommand;
+use clap::{Subcommand, ValueEnum};
 use recoat_engine::Error;
 
 use crate::Exit;
@@ -18,6 +18,13 @@ pub enum Command {
     Publish(publish::Command),
     #[command(flatten)]
     Pins(pins::Command),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
 }
 
 /// `yes` answers every prompt.

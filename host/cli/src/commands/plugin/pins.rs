@@ -4,7 +4,7 @@ mod review;
 
 use std::fs;
 
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Args, Subcommand};
 use recoat_engine::Error;
 use recoat_engine::pins::{Digest, Listed, Offer, Pins, PolicyChange, Request, State};
 use recoat_engine::policy::grants::describe;
@@ -12,6 +12,7 @@ use recoat_engine::report::counted;
 use serde_json::json;
 
 use self::review::one_line;
+use super::Format;
 use crate::output::{self, BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW};
 use crate::progress::Progress;
 use crate::{Exit, built_in};
@@ -115,13 +116,6 @@ pub struct UpdateArgs {
     allow_downgrade: bool,
     #[command(flatten)]
     checks: Checks,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 pub fn run(command: Command, _: &Progress, yes: bool) -> Result<Exit, Error> {

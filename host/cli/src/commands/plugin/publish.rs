@@ -5,11 +5,11 @@ use std::path::{self, Path, PathBuf};
 use std::{env, fs};
 
 use recoat_engine::{Error, Home};
-use recoat_plugin::{Origin, Plugin};
+use recoat_plugin::{Origin, Plugin, check_bundled};
 use recoat_registry::{Artifact, Fetched, PublicKey, Published, Release, SecretKey, Source};
 use serde_json::json;
 
-use super::pins::Format;
+use super::Format;
 use crate::Exit;
 use crate::output::{self, BOLD, PLAIN, Screen, YELLOW};
 use crate::progress::Progress;
@@ -179,7 +179,12 @@ fn signer(file: &Fetched, named: Option<&str>) -> Result<Option<PublicKey>, Erro
 /// The user named the path, so it may lead anywhere.
 fn read(path: &Path) -> Result<Fetched, recoat_registry::Error> {
     let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    recoat_registry::fetch(&Source::Path(path), Path::new("."))
+    let file = recoat_registry::fetch(&Source::Path(path.clone()), Path::new("."))?;
+    check_bundled(&path, &file.file_name, &file.bytes).map_err(|error| recoat_registry::Error::Unusable {
+        place: file.resolved.to_string(),
+        reason: error.to_string(),
+    })?;
+    Ok(file)
 }
 
 fn location(file: &Fetched) -> PathBuf {
