@@ -95,6 +95,7 @@ impl Rules {
             vouched
                 .extend(policies.vouch_for(plugin, signature.as_deref()).then(|| plugin.digest().to_owned()));
         }
+        candidates.retain(|it| !policies.would_demote(&it.plugin, &plugins));
         candidates.sort_by_key(|it| matches!(it.plugin.origin, Origin::User(_)));
         for Candidate { path, plugin, .. } in candidates {
             add(&mut plugins, &path, plugin)?;

@@ -1,7 +1,7 @@
 //! A loaded plugin, and its three calls.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -85,7 +85,7 @@ impl Plugin {
     fn new(manifest: Manifest, body: Body, bytes: Cow<'static, [u8]>, origin: Origin) -> Result<Self, Error> {
         let granted =
             if origin == Origin::BuiltIn { &manifest.capabilities } else { &Capabilities::default() };
-        let grants = Arc::new(Grants::new(&manifest.name, &manifest.capabilities, granted)?);
+        let grants = Arc::new(Grants::new(&manifest.name, &manifest.capabilities, granted, None)?);
         let options =
             manifest.options.iter().map(|(name, option)| (name.clone(), option.default.clone())).collect();
         let digest = OnceLock::new();
@@ -130,9 +130,17 @@ impl Plugin {
         }
     }
 
-    pub fn grant(&mut self, granted: &Capabilities) -> Result<(), Error> {
-        self.grants = Arc::new(Grants::new(self.name(), &self.manifest.capabilities, granted)?);
+    /// `ceiling` is the most that policy lets it be granted, and only words a refusal.
+    pub fn grant(&mut self, granted: &Capabilities, ceiling: Option<&Capabilities>) -> Result<(), Error> {
+        self.grants = Arc::new(Grants::new(self.name(), &self.manifest.capabilities, granted, ceiling)?);
         Ok(())
+    }
+
+    /// Makes these rules report what an `ast-grep-ignore` comment would silence.
+    pub fn forbid_suppression(&mut self, rules: HashSet<String>) {
+        if let Body::Patterns(patterns) = &mut self.body {
+            patterns.unsuppressed = rules;
+        }
     }
 
     pub fn set_option(&mut self, name: &str, value: Value) -> Result<(), Error> {
