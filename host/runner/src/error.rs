@@ -30,6 +30,18 @@ pub enum Error {
         interpreter.display()
     )]
     NoPytest { interpreter: PathBuf, reason: String },
+    #[error(
+        "found no `node` on PATH; install Node 20 or later, and put its own folder on PATH, not a shim's"
+    )]
+    NoNode,
+    #[error("{} could not run the tests; put Node 20 or later first on PATH\n{output}", node.display())]
+    Node { node: PathBuf, output: String },
+    #[error("cannot read package.json: {0}; correct it, or use --test-cmd")]
+    Manifest(String),
+    #[error(
+        "the tests need {package}, which is not in node_modules; run `{manager} install` first, or use --no-tests"
+    )]
+    NotInstalled { package: String, manager: &'static str },
     #[error("{runner} refused to run; check its configuration and the arguments after `--`\n{output}")]
     Usage { runner: String, output: String },
     #[error(

@@ -44,6 +44,12 @@ pub fn describe_exit(code: i32) -> String {
     }
 }
 
+/// As much of an output as an error quotes.
+pub fn last_lines(output: &str) -> String {
+    let lines: Vec<_> = output.trim().lines().collect();
+    lines[lines.len().saturating_sub(20)..].join("\n")
+}
+
 /// The end of a program's output.
 #[derive(Default)]
 pub struct Tail(Vec<u8>);

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::command::CommandSuite;
 use crate::environment::Environment;
+use crate::node::{self, Choice, NodeSuite};
 use crate::process::{Link, Process};
 use crate::program::Program;
 use crate::python::{Installation, Launcher, PythonSuite, find_interpreter};
@@ -18,7 +19,7 @@ use crate::{Error, Kind, Protection, Request, Settings, advice};
 /// What runs the tests, and under which protections.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct About {
-    /// `pytest`, `unittest`, `wasi` or the command.
+    /// `pytest`, `unittest`, `jest`, `vitest`, `node`, `wasi` or the command.
     pub runner: String,
     pub interpreter: Option<PathBuf>,
     pub version: Option<(u32, u32)>,
@@ -46,10 +47,12 @@ pub struct Runner {
     suite: Suite,
     context: Context,
     interpreter: Option<PathBuf>,
+    notes: Vec<String>,
 }
 
 enum Suite {
     Python(PythonSuite),
+    Node(NodeSuite),
     Command(CommandSuite),
 }
 
@@ -105,16 +108,27 @@ impl Context {
 
 impl Runner {
     pub fn new(settings: Settings) -> Result<Runner, Error> {
-        Runner::build(settings, true)
+        Runner::build(settings, true, &[])
+    }
+
+    /// For a project whose packages, the test framework among them, are installed elsewhere.
+    pub fn with_modules(settings: Settings, replacements: &[(String, PathBuf)]) -> Result<Runner, Error> {
+        let mut runner = Runner::build(settings, true, replacements)?;
+        runner.use_modules(replacements);
+        Ok(runner)
     }
 
     /// A runner as it would be on a system that forbids namespaces, so that the fallback can be tested.
     #[doc(hidden)]
     pub fn without_namespaces(settings: Settings) -> Result<Runner, Error> {
-        Runner::build(settings, false)
+        Runner::build(settings, false, &[])
     }
 
-    fn build(mut settings: Settings, namespaces: bool) -> Result<Runner, Error> {
+    fn build(
+        mut settings: Settings,
+        namespaces: bool,
+        modules: &[(String, PathBuf)],
+    ) -> Result<Runner, Error> {
         let spelled = std::path::absolute(&settings.original).map_err(Error::io("open the project"))?;
         settings.original = spelled.canonicalize().map_err(Error::io("open the project"))?;
         settings.copy = settings.copy.canonicalize().map_err(Error::io("open the scratch copy"))?;
@@ -124,13 +138,30 @@ impl Runner {
         }
 
         let scratch = Scratch::new().map_err(Error::io("make a temporary folder (set TMPDIR)"))?;
+        let mut notes = Vec::new();
+        let installed =
+            modules.iter().find(|(place, _)| place == "node_modules").and_then(|it| it.1.parent());
+        let original = installed.unwrap_or(&settings.original).to_owned();
+        let choice = node::choose(&Settings { original, ..settings.clone() }, &mut notes)?;
+        if let Choice::Script(argv) = &choice {
+            settings.kind = Kind::Command(argv.clone());
+        }
+        let is_javascript = !matches!(choice, Choice::Other);
         let interpreter = match find_interpreter(settings.python.as_deref(), &settings.original) {
+            _ if is_javascript => None,
             Err(_) if matches!(settings.kind, Kind::Command(_)) && settings.python.is_none() => None,
             found => Some(found?),
         };
         let mut environment = Environment::scrubbed(&settings, &scratch);
         let mut access = Access::new(&settings, &scratch)?;
         access.follow(&spelled);
+        access.share_modules(&scratch.cache);
+        let node = match choice {
+            Choice::Framework(framework, step, program) => {
+                Some(NodeSuite::new((framework, step, program), &mut environment, &mut access)?)
+            }
+            _ => None,
+        };
         let installation = interpreter
             .as_deref()
             .map(|interpreter| Installation::open(interpreter, &environment, &mut access))
@@ -142,15 +173,24 @@ impl Runner {
         if let Kind::Command(_) = settings.kind {
             environment.prepend("PYTHONPATH", &import_first);
         }
+        if is_javascript {
+            environment.set_default("CI", "true");
+            environment.prepend("PATH", &[sandbox.project().join("node_modules/.bin")]);
+        }
+        if is_javascript || matches!(settings.kind, Kind::Command(_)) {
+            node::prepare(&scratch, &mut environment, sandbox.project(), node.is_none())?;
+        }
+        let interpreter = node.as_ref().map(|suite| suite.node.clone()).or(interpreter);
 
         let host = Host::Native(Box::new(Native { scratch, sandbox, environment }));
-        let suite = match &settings.kind {
-            Kind::Command(argv) => Suite::Command(CommandSuite::new(argv, &settings.args)?),
+        let suite = match (node, &settings.kind) {
+            (Some(suite), _) => Suite::Node(suite),
+            (None, Kind::Command(argv)) => Suite::Command(CommandSuite::new(argv, &settings.args)?),
             _ => {
                 Suite::Python(PythonSuite::new(Launcher::new(&host, installation.interpreter, import_first)?))
             }
         };
-        Ok(Runner { context: Context { settings, host }, suite, interpreter })
+        Ok(Runner { context: Context { settings, host }, suite, interpreter, notes })
     }
 
     fn in_wasmtime(settings: Settings, module: Module) -> Result<Runner, Error> {
@@ -160,7 +200,7 @@ impl Runner {
             Some(path) => Suite::Python(PythonSuite::new(Launcher::new(&host, path, Vec::new())?)),
             None => Suite::Command(CommandSuite::new(&[name], &settings.args)?),
         };
-        Ok(Runner { context: Context { settings, host }, suite, interpreter })
+        Ok(Runner { context: Context { settings, host }, suite, interpreter, notes: Vec::new() })
     }
 
     /// Runs the suite in the copy, calling `on_test` as each result arrives.
@@ -171,13 +211,23 @@ impl Runner {
     ) -> Result<SuiteOutcome, Error> {
         match &mut self.suite {
             Suite::Python(suite) => suite.run(&self.context, request, on_test),
+            Suite::Node(suite) => suite.run(&self.context, request, on_test),
             Suite::Command(suite) => suite.run(&self.context, request, on_test),
+        }
+    }
+
+    /// Shows the tests other folders at these places in the project. An empty list goes back to its own.
+    ///
+    /// Each folder must itself be named node_modules, or without namespaces its packages miss each other.
+    pub fn use_modules(&mut self, replacements: &[(String, PathBuf)]) {
+        if let Host::Native(native) = &mut self.context.host {
+            native.sandbox.access.modules.replace(replacements);
         }
     }
 
     /// Whether [`Request::only`] has any effect. Every run of a command is the whole suite.
     pub fn can_select(&self) -> bool {
-        matches!(self.suite, Suite::Python(_))
+        !matches!(self.suite, Suite::Command(_))
     }
 
     /// The runner's name and version are known after the first run.
@@ -189,11 +239,14 @@ impl Runner {
                     (suite.name.clone(), suite.version, suite.notes.clone());
                 (about.implementation, about.release) = (suite.implementation.clone(), suite.release.clone());
             }
+            Suite::Node(suite) => {
+                (about.runner, about.notes) = (suite.framework.name().into(), suite.notes.clone())
+            }
             Suite::Command(suite) => about.runner.clone_from(&suite.name),
         }
         match &self.context.host {
             Host::Native(native) => {
-                let notes = [native.sandbox.notes(), about.notes].concat();
+                let notes = [native.sandbox.notes(), self.notes.clone(), about.notes].concat();
                 About { notes, protections: native.sandbox.protections(), ..about }
             }
             Host::Wasi(module) => {

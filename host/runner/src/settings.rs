@@ -12,10 +12,11 @@ const DEFAULT_MEBIBYTES: u32 = 512;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// pytest if the interpreter has it, otherwise unittest.
+    /// What package.json's test script runs, or else pytest if the interpreter has it, or else unittest.
     Auto,
     Pytest,
     Unittest,
+    JavaScript(Framework),
     /// A program and its arguments.
     Command(Vec<String>),
     /// A WASI command: a Python interpreter for unittest, or else the suite itself.
@@ -26,12 +27,37 @@ pub enum Kind {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Framework {
+    Jest,
+    Vitest,
+    /// node:test.
+    Node,
+}
+
+impl Framework {
+    pub fn name(self) -> &'static str {
+        match self {
+            Framework::Jest => "jest",
+            Framework::Vitest => "vitest",
+            Framework::Node => "node",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Python,
+    /// TypeScript too.
+    JavaScript,
+}
+
 impl Kind {
     /// Splits a command line as a shell would, but refuses what only a shell could carry out.
     pub fn command(line: &str) -> Result<Kind, Error> {
         let bad = |reason| Error::BadCommand { line: line.to_owned(), reason };
         let words = shlex::split(line).ok_or_else(|| bad("a quote or an escape is not closed"))?;
-        if let Some(operator) = unquoted_operator(line) {
+        if let Some((_, operator)) = unquoted_operator(line) {
             return Err(Error::ShellOperator { operator });
         }
         match words.first() {
@@ -44,14 +70,14 @@ impl Kind {
     }
 }
 
-fn unquoted_operator(line: &str) -> Option<char> {
+pub(crate) fn unquoted_operator(line: &str) -> Option<(usize, char)> {
     let mut quote = None;
-    let mut characters = line.chars();
-    while let Some(character) = characters.next() {
+    let mut characters = line.char_indices();
+    while let Some((index, character)) = characters.next() {
         match (quote, character) {
             (None | Some('"'), '\\') => _ = characters.next(),
             (None, '\'' | '"') => quote = Some(character),
-            (None, '&' | '|' | ';' | '<' | '>' | '`') => return Some(character),
+            (None, '&' | '|' | ';' | '<' | '>' | '`') => return Some((index, character)),
             (Some(open), _) if open == character => quote = None,
             _ => {}
         }
@@ -86,6 +112,8 @@ impl FromStr for Allow {
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub kind: Kind,
+    /// Whose tests [`Kind::Auto`] takes where a project has both kinds. The default is Python's.
+    pub language: Option<Language>,
     /// `None` finds the project's interpreter. A bare name is looked up on `PATH`.
     pub python: Option<PathBuf>,
     /// The root of the user's project.

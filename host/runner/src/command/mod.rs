@@ -11,8 +11,9 @@ use std::time::Instant;
 use recoat_model::{Coverage, Failure, Stage, Status, SuiteOutcome, TestId, TestOutcome};
 
 use self::reports::Reports;
+use crate::node::RECORDED_LINES;
 use crate::program::{Exit, describe_exit};
-use crate::runner::Context;
+use crate::runner::{Context, Host};
 use crate::{Error, Request};
 
 const MESSAGE_CHARACTERS: usize = 2000;
@@ -64,6 +65,13 @@ impl CommandSuite {
         let files = ProjectFiles { seen_at: context.project(), copy: &settings.copy };
         junit.written().for_each(|xml| junit::read(&xml, &files, &mut outcome.tests));
         lcov.written().for_each(|text| lcov::read(&text, &files, &mut outcome.shared_lines));
+        if let Host::Native(native) = &context.host {
+            // Unlike a report's, these lines tell a function's definition from its call.
+            let mut recorded = Coverage::new();
+            let reports = Reports::all(&native.scratch.temp, RECORDED_LINES);
+            reports.written().for_each(|text| lcov::read(&text, &files, &mut recorded));
+            outcome.shared_lines.extend(recorded);
+        }
         outcome.has_coverage = !outcome.shared_lines.is_empty();
 
         let failure = match &exit {

@@ -24,6 +24,11 @@ impl<'a> Reports<'a> {
         Reports { before: reports.stamps(), ..reports }
     }
 
+    /// For a folder that each run starts empty.
+    pub fn all(folder: &'a Path, named: &'a str) -> Reports<'a> {
+        Reports { copy: folder, named: Some(named), extensions: &[], before: BTreeMap::new() }
+    }
+
     /// The text of each candidate that has changed since.
     pub fn written(&self) -> impl Iterator<Item = String> {
         let fresh = self.stamps().into_iter().filter(|(path, stamp)| self.before.get(path) != Some(stamp));

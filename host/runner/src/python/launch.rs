@@ -60,7 +60,7 @@ impl Launcher {
             runner: match settings.kind {
                 Kind::Pytest => "pytest",
                 Kind::Unittest | Kind::Wasi { .. } => "unittest",
-                Kind::Auto | Kind::Command(_) => "auto",
+                Kind::Auto | Kind::Command(_) | Kind::JavaScript(_) => "auto",
             },
             root: context.project(),
             original: &settings.original,

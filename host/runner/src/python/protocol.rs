@@ -1,13 +1,10 @@
-//! What the host and the Python driver say to each other.
+//! What the host tells the Python driver.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use recoat_model::{Coverage, Failure, Frame, Stage, Status, TestId, TestOutcome};
-use serde::{Deserialize, Serialize};
-
-/// The id of a failure that belongs to no test or module. As a selection it means every test.
-pub const WHOLE_SUITE: &str = ".";
+use recoat_model::TestId;
+use serde::Serialize;
 
 /// The file that the driver starts from.
 #[derive(Serialize)]
@@ -33,105 +30,4 @@ pub struct Job<'a> {
     pub timeout: f64,
     /// How much memory one test may add.
     pub mebibytes: u32,
-}
-
-/// One line on the result channel.
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Event {
-    Hello {
-        runner: String,
-        version: (u32, u32),
-        implementation: String,
-        release: String,
-    },
-    /// A test or a module's collection starts. A crash or a hang from here on is its fault.
-    Begin {
-        id: TestId,
-        collecting: bool,
-    },
-    /// A module was collected without a failure.
-    Collected {},
-    Outcome(Box<Entry>),
-    Shared {
-        lines: Coverage,
-    },
-    Note {
-        text: String,
-    },
-    /// Every test has run, and only the runner's own shutdown is left.
-    Finished {},
-    Done {},
-    /// From a driver that serves: a job's process has ended, and all that it started.
-    Exited {
-        code: i32,
-        reusable: bool,
-    },
-    /// The last test left the interpreter unfit for the rest.
-    Restart {},
-    NoPytest {
-        reason: String,
-    },
-    Usage {},
-    ImportedOriginal {
-        path: String,
-    },
-}
-
-#[derive(Deserialize)]
-pub struct Entry {
-    id: TestId,
-    skipped: bool,
-    failure: Option<Raised>,
-    lines: Coverage,
-    seconds: f64,
-}
-
-#[derive(Deserialize)]
-struct Raised {
-    #[serde(with = "StageName")]
-    stage: Stage,
-    kind: String,
-    message: String,
-    frames: Vec<(String, u32, String)>,
-    causes: Vec<Raised>,
-}
-
-#[derive(Deserialize)]
-#[serde(remote = "Stage", rename_all = "snake_case")]
-enum StageName {
-    Compile,
-    Import,
-    Setup,
-    Call,
-    Teardown,
-}
-
-impl Entry {
-    pub fn into_outcome(self) -> (TestId, TestOutcome) {
-        let status = match (&self.failure, self.skipped) {
-            (Some(_), _) => Status::Failed,
-            (None, true) => Status::Skipped,
-            (None, false) => Status::Passed,
-        };
-        let (path, failure) = (path_of(&self.id), self.failure.map(Failure::from));
-        (self.id, TestOutcome { status, path, failure, lines: self.lines, seconds: self.seconds })
-    }
-}
-
-impl From<Raised> for Failure {
-    fn from(raised: Raised) -> Failure {
-        let frames = raised.frames.into_iter().map(|(path, line, function)| Frame { path, line, function });
-        Failure {
-            stage: raised.stage,
-            kind: raised.kind,
-            message: raised.message,
-            frames: frames.collect(),
-            causes: raised.causes.into_iter().map(Failure::from).collect(),
-        }
-    }
-}
-
-pub fn path_of(id: &str) -> Option<String> {
-    id.split("::").next().filter(|path| !path.is_empty() && *path != WHOLE_SUITE).map(str::to_owned)
 }

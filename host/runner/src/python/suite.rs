@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use recoat_model::{Coverage, Failure, Stage, Status, SuiteOutcome, TestId, TestOutcome};
 
 use super::Launcher;
-use super::protocol::{Event, WHOLE_SUITE, path_of};
-use crate::program::{Exit, Program, describe_exit};
+use crate::events::{Event, WHOLE_SUITE, merge, path_of};
+use crate::program::{Exit, Program, describe_exit, last_lines};
 use crate::runner::{Context, Host};
 use crate::{Error, Request};
 
@@ -244,13 +244,6 @@ impl Run<'_> {
     }
 
     fn last_output(&self) -> String {
-        let lines: Vec<_> = self.outcome.output.trim().lines().collect();
-        lines[lines.len().saturating_sub(20)..].join("\n")
-    }
-}
-
-fn merge(into: &mut Coverage, lines: Coverage) {
-    for (path, numbers) in lines {
-        into.entry(path).or_default().extend(numbers);
+        last_lines(&self.outcome.output)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use super::Modules;
 use crate::environment::{host_home, host_path};
 use crate::scratch::Scratch;
 use crate::{Allow, Error, Settings};
@@ -39,6 +40,9 @@ pub struct Access {
     pub hidden: Vec<PathBuf>,
     pub links: BTreeMap<PathBuf, PathBuf>,
     pub ports: BTreeSet<u16>,
+    /// Whether the host's whole network is open, as it is only to an install.
+    pub network: bool,
+    pub modules: Modules,
     home: Option<PathBuf>,
 }
 
@@ -54,6 +58,8 @@ impl Access {
             hidden: secrets.chain(home.clone()).collect(),
             links: BTreeMap::new(),
             ports: BTreeSet::new(),
+            network: false,
+            modules: Modules::default(),
             home,
         };
         SYSTEM.iter().for_each(|folder| access.read(Path::new(folder)));
@@ -108,17 +114,14 @@ impl Access {
 
     /// The folders of the original that stand in for what the copy lacks, relative to the project.
     pub fn dependencies(&self) -> impl Iterator<Item = &Path> {
-        self.readable.iter().filter_map(|path| path.strip_prefix(&self.original).ok())
+        let modules = self.modules.shown().map(|(place, _)| place.as_path());
+        self.readable.iter().filter_map(|path| path.strip_prefix(&self.original).ok()).chain(modules)
     }
 
-    /// Stands in for mounts. Node looks for packages beside the code, whereas a virtualenv works anywhere.
-    pub fn link_dependencies(&self) {
-        for relative in self.dependencies().filter(|path| path.ends_with("node_modules")) {
-            let link = self.copy.join(relative);
-            if link.parent().is_some_and(|folder| folder.canonicalize().is_ok_and(|real| real == folder)) {
-                _ = std::os::unix::fs::symlink(self.original.join(relative), link);
-            }
-        }
+    /// Shares the project's node_modules, and those of a workspace that it is a member of.
+    pub fn share_modules(&mut self, cache: &Path) {
+        self.modules = Modules::find(&self.original, cache);
+        self.original.clone().ancestors().skip(1).for_each(|folder| self.read(&folder.join("node_modules")));
     }
 
     fn read_programs(&mut self, folder: &Path) {
@@ -138,9 +141,9 @@ impl Access {
                 continue;
             }
             let hidden = child.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            if child.ends_with("node_modules") || child.join("pyvenv.cfg").is_file() {
+            if child.join("pyvenv.cfg").is_file() {
                 self.read_installed(&child);
-            } else if depth > 1 && !hidden {
+            } else if depth > 1 && !hidden && !child.ends_with("node_modules") {
                 self.read_dependencies(&child, depth - 1);
             }
         }

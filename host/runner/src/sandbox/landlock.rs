@@ -56,6 +56,7 @@ impl Rules {
             readable.push("/proc".into());
             // The semaphores of `multiprocessing` live here.
             writable.push("/dev/shm".into());
+            readable.extend(access.modules.shown().map(|(_, source)| source.clone()));
             let withheld: Vec<_> = access.hidden.iter().chain([&access.original]).collect();
             access.readable.iter().for_each(|path| carve(path, &withheld, &mut readable));
         }

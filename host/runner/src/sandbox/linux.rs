@@ -43,7 +43,6 @@ impl Sandbox {
                 Err(error) => _ = sandbox.refusal.get_or_insert(error),
             }
         }
-        sandbox.access.link_dependencies();
         Sandbox { isolation: Isolation::None, ..sandbox }
     }
 
@@ -75,8 +74,10 @@ impl Sandbox {
 
     fn start(&self, mut command: Command, kept: Option<RawFd>, rehearsal: bool) -> io::Result<Tree> {
         let (courier, courier_end) = UnixDatagram::pair()?;
+        let Access { modules, copy, .. } = &self.access;
+        let packages = if rehearsal { Vec::new() } else { modules.lay_out(copy, self.has_namespaces())? };
         let namespaces =
-            self.has_namespaces().then(|| self.namespaces(courier_end.as_raw_fd())).transpose()?;
+            self.has_namespaces().then(|| self.namespaces(courier_end.as_raw_fd(), &packages)).transpose()?;
         let ports = namespaces.as_ref().map_or(0, |namespaces| namespaces.ports.len());
         let rules = |version| Rules::plan(version, &self.access, self.has_namespaces());
         let confinement = Confinement {
@@ -97,14 +98,15 @@ impl Sandbox {
         Ok(tree)
     }
 
-    fn namespaces(&self, courier: RawFd) -> io::Result<Namespaces> {
+    fn namespaces(&self, courier: RawFd, packages: &[(PathBuf, PathBuf)]) -> io::Result<Namespaces> {
         // SAFETY: these calls take no arguments.
         let (user, group) = unsafe { (libc::geteuid(), libc::getegid()) };
         let maps = (format!("{user} {user} 1"), format!("{group} {group} 1"));
         Ok(Namespaces {
             maps: (self.isolation == Isolation::UserNamespace).then_some(maps),
-            mounts: Mounts::plan(&self.access, &self.stage)?,
+            mounts: Mounts::plan(&self.access, packages, &self.stage)?,
             ports: self.access.ports.iter().copied().collect(),
+            network: self.access.network,
             courier,
         })
     }

@@ -8,6 +8,7 @@ mod landlock;
 mod limits;
 #[cfg(target_os = "linux")]
 mod linux;
+mod modules;
 #[cfg(target_os = "linux")]
 mod mounts;
 #[cfg(not(target_os = "linux"))]
@@ -17,6 +18,7 @@ mod supervisor;
 
 use std::io;
 
+pub use self::modules::Modules;
 pub use access::{Access, children};
 #[cfg(target_os = "linux")]
 pub use linux::{Sandbox, Tree};

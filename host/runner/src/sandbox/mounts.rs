@@ -23,6 +23,8 @@ const LINKS: &[(&str, &str)] = &[
 
 enum Entry<'a> {
     ReadOnly,
+    /// Read-only, and from another path.
+    Shared(&'a Path),
     Writable(&'a Path),
     Empty,
     Hidden,
@@ -49,9 +51,11 @@ pub struct Mounts {
 }
 
 impl Mounts {
-    pub fn plan(access: &Access, stage: &Path) -> io::Result<Mounts> {
+    /// `packages` holds places in the project, each with what is to be seen there.
+    pub fn plan(access: &Access, packages: &[(PathBuf, PathBuf)], stage: &Path) -> io::Result<Mounts> {
         let mut mounts = Mounts { stage: c_path(stage)?, steps: Vec::new() };
-        let entries = entries(access);
+        let mut entries = entries(access);
+        entries.extend(packages.iter().map(|(place, source)| (place.as_path(), Entry::Shared(source))));
         // Paths sort parents first, so this holds the mounts above the current entry.
         let mut above: Vec<(&Path, &Entry)> = Vec::new();
         for (&path, entry) in &entries {
@@ -78,8 +82,9 @@ impl Mounts {
         let point = |source: &Path| if source.is_dir() { Step::Folder } else { Step::File };
         let steps = match *entry {
             Entry::ReadOnly | Entry::Hidden if !path.exists() => return Ok(false),
-            Entry::Writable(source) if !source.exists() => return Ok(false),
+            Entry::Writable(source) | Entry::Shared(source) if !source.exists() => return Ok(false),
             Entry::ReadOnly => vec![point(path), Step::Bind(c_path(path)?), Step::Seal],
+            Entry::Shared(source) => vec![point(source), Step::Bind(c_path(source)?), Step::Seal],
             Entry::Writable(source) => vec![point(source), Step::Bind(c_path(source)?)],
             Entry::Hidden if !path.is_dir() => vec![Step::Bind(c"/dev/null".into())],
             Entry::Hidden | Entry::Empty => vec![Step::Folder, Step::Memory],

@@ -15,7 +15,6 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn new(access: Access, _stage: PathBuf, _namespaces: bool) -> Sandbox {
-        access.link_dependencies();
         Sandbox { access }
     }
 
@@ -36,6 +35,7 @@ impl Sandbox {
     }
 
     pub fn spawn(&self, mut command: Command, kept: Option<RawFd>) -> io::Result<Tree> {
+        self.access.modules.lay_out(&self.access.copy, false)?;
         let limits = Limits::for_this_machine();
         // SAFETY: the closure makes only async-signal-safe system calls.
         unsafe {

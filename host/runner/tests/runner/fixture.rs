@@ -29,6 +29,7 @@ impl Fixture {
         }
         let settings = Settings {
             kind: Kind::Auto,
+            language: None,
             python: Some(test_python()),
             original,
             copy,

@@ -9,5 +9,6 @@ mod imports;
 mod interpreters;
 mod isolation;
 mod misbehaviour;
+mod node;
 mod reuse;
 mod selection;
