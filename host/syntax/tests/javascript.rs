@@ -184,3 +184,12 @@ fn a_signature_is_proved_by_its_body() {
     };
     assert_eq!([proof("here"), proof("there")], ["return g(\n    () => there);", "there"]);
 }
+
+#[test]
+fn generated_code_with_long_lists_and_chains_is_read() {
+    let names: Vec<String> = (0..20_000).map(|index| format!("a{index}")).collect();
+    let text =
+        format!("var {};\nq{};\nit('a', () => expect(a1).toBe(1));", names.join(","), ".b()".repeat(20_000));
+    let document = Document::new(text, Language::JavaScript, None);
+    assert_eq!((document.syntax_errors(), document.count_tests()), (Vec::new(), (1, 1)));
+}

@@ -194,7 +194,9 @@ fn target(name: Node) -> Option<Role> {
     let whole = name.lineage().find(|node| !is_inside(node))?;
     let (owner, holder) = (whole.parent()?, name.parent()?);
     let alone = Some(owner).filter(|_| whole == name);
-    let keyword = |node: Node| match node.field("kind").map(Node::kind) {
+    // `var` has no such field, and the search for it would pass every declarator.
+    let kind = |node: Node| node.children().take(8).find(|it| it.field_name() == "kind").map(Node::kind);
+    let keyword = |node: Node| match kind(node) {
         Some("let") => "let",
         None | Some("var") => "var",
         Some(_) => "const",

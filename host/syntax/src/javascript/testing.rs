@@ -53,7 +53,8 @@ pub(crate) fn evidence(tree: &Tree, span: Span) -> Evidence {
 fn chain<'a>(callee: Node<'a>, text: &'a str) -> Vec<&'a str> {
     let links = std::iter::successors(Some(callee), |node| node.field("object").or(node.field("function")));
     let name = |node: Node<'a>| node.field("property").or(Some(node).filter(|it| it.kind() == "identifier"));
-    let mut names: Vec<&str> = links.filter_map(name).map(|node| node.text(text)).collect();
+    // Each call of a chain asks, so without a limit a long one would take quadratic time.
+    let mut names: Vec<&str> = links.take(32).filter_map(name).map(|node| node.text(text)).collect();
     names.reverse();
     names
 }
