@@ -23,6 +23,21 @@ function describe(use) {
   ].join(" | ");
 }
 
+export const names = rule({
+  id: "names",
+  docs: "Says what is called.",
+  default: false,
+  upgrade: true,
+  languages: ["typescript"],
+  files: ["src/*"],
+  kinds: ["call_expression"],
+
+  check(call) {
+    const name = call.field("function")?.qualified ?? "?";
+    return new Finding(call, `${name} ${call.arguments.length} ${Number(project.isAskedFor())}`);
+  },
+});
+
 export default rule({
   id: "probe",
   docs: "Tries the SDK.",

@@ -26,6 +26,15 @@ def describe(use: Node) -> str:
     )
 
 
+@Rule(
+    "names", default=False, upgrade=True, languages=["typescript"], files=["src/*"], kinds=["call_expression"]
+)
+def names(call: Node) -> Finding:
+    """Says what is called."""
+    callee = call.field("function") or call
+    return Finding(call, f"{callee.qualified or '?'} {len(call.arguments)} {int(project.is_asked_for())}")
+
+
 @Rule("probe", default=False, kinds=["module"], triggers=["PROBE"])
 def probe(root: Node) -> Iterator[Finding]:
     """Tries the SDK."""

@@ -8,6 +8,11 @@ fn passes(plugin: &str) {
 }
 
 #[test]
+fn dependencies() {
+    passes("dependencies");
+}
+
+#[test]
 fn python() {
     passes("python");
 }
