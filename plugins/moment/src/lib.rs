@@ -1,1 +1,23 @@
-//! Moves code from moment to date-fns.
+//! Rules that move code from moment to date-fns.
+
+mod chain;
+mod input;
+mod literal;
+mod pattern;
+mod rewrite;
+mod rules;
+mod survey;
+mod units;
+mod variable;
+
+recoat_sdk::plugin! {
+    name: "moment",
+    rules: [rules::date, rules::other_use, rules::unused_import, rules::package],
+    languages: &["javascript", "typescript"],
+    read: &["**/package.json", survey::OTHER_SOURCES],
+    edit: &["**/package.json"],
+    survey: Some(survey::survey),
+}
+
+/// The error is why a use stays on moment, as a clause for its finding.
+type Attempt<T> = Result<T, String>;
