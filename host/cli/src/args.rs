@@ -144,7 +144,10 @@ pub struct TestFlags {
     /// Also keep risky fixes that no test ran
     #[arg(long)]
     allow_untested: bool,
-    /// pytest, unittest or wasi [default: pytest if the interpreter has it]
+    /// Run the project's package manager, over the network, when its dependencies change
+    #[arg(long)]
+    install: bool,
+    /// pytest, unittest, jest, vitest, node or wasi [default: what the project uses]
     #[arg(long, value_name = "NAME")]
     runner: Option<String>,
     /// The WASI command that `--runner wasi` runs
@@ -257,6 +260,7 @@ impl TestFlags {
         Settings {
             no_tests: self.no_tests,
             allow_untested: self.allow_untested,
+            install: self.install,
             runner: self.runner,
             test_cmd: self.test_cmd,
             wasi_module: self.wasi_module,

@@ -28,7 +28,7 @@ enum Exit {
 fn main() -> ExitCode {
     let Cli { command, verbose, quiet, yes, policy } = Cli::parse();
     policy.impose();
-    let progress = progress::Progress::new(verbose, quiet);
+    let progress = progress::Progress::new(verbose, quiet, yes);
     let result = match command {
         Command::Audit(args) => commands::audit::run(*args, &progress),
         Command::Migrate(args) => commands::migrate::run(*args, &progress),

@@ -18,6 +18,7 @@ const REPEAT: Duration = Duration::from_secs(10);
 pub struct Progress {
     display: Arc<Display>,
     on_event: Box<dyn Fn(Event) + Sync>,
+    ask: Box<dyn Fn(&str) -> bool + Sync>,
     interrupted: Arc<AtomicBool>,
 }
 
@@ -36,18 +37,24 @@ struct Line {
 }
 
 impl Progress {
-    pub fn new(verbose: bool, quiet: bool) -> Self {
+    pub fn new(verbose: bool, quiet: bool, yes: bool) -> Self {
         let is_live = io::stderr().is_terminal()
             && !verbose
             && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         let display =
             Arc::new(Display { verbose, quiet, is_live, started: Instant::now(), line: Mutex::default() });
-        let listener = Arc::clone(&display);
-        Self { display, on_event: Box::new(move |event| listener.show(event)), interrupted: Arc::default() }
+        let (listener, asker) = (Arc::clone(&display), Arc::clone(&display));
+        let ask = Box::new(move |question: &str| yes || asker.ask(question));
+        Self {
+            display,
+            on_event: Box::new(move |event| listener.show(event)),
+            ask,
+            interrupted: Arc::default(),
+        }
     }
 
     pub fn observer(&self) -> Observer<'_> {
-        Observer { on_event: &self.on_event, interrupted: &self.interrupted }
+        Observer { on_event: &self.on_event, interrupted: &self.interrupted, ask: &self.ask }
     }
 
     /// The first signal then ends the run with its best result so far, and a second ends the process.
@@ -73,6 +80,17 @@ impl Display {
         if self.is_live && line.drawn.take().is_some() {
             let _ = write!(io::stderr(), "\r\x1b[K");
         }
+    }
+
+    fn ask(&self, question: &str) -> bool {
+        if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+            return false;
+        }
+        self.erase(&mut self.line());
+        let _ = write!(io::stderr(), "{} [y/N] ", printable(question).replace('\n', " "));
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer).is_ok()
+            && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
     }
 
     fn draw(&self, line: &mut Line, detail: &str) {

@@ -9,7 +9,7 @@ use recoat_syntax::Language;
 
 use crate::files::{Overlay, Unread};
 use crate::report::PluginError;
-use crate::rules::Loaded;
+use crate::rules::{Loaded, Selection};
 use crate::{Observer, Workspace, parallel};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub enum Purpose {
     Guess,
     /// The rules tagged `guard`, selected or not.
     Guard,
+    /// The upgrades that have this selection.
+    Upgrades(Selection),
 }
 
 pub struct Checked {
@@ -43,6 +45,8 @@ pub struct Analyzer<'a> {
     pub target: String,
     /// Whether triggers may rule out files and functions. Findings must be the same either way.
     pub shortcuts: bool,
+    /// False keeps from plugins that they were selected by name.
+    pub asked_for: bool,
     /// For each plugin, once a rule has needed it.
     surveys: Vec<Option<Survey>>,
     errors: Mutex<BTreeSet<PluginError>>,
@@ -52,7 +56,7 @@ impl<'a> Analyzer<'a> {
     pub fn new(workspace: &'a Workspace, target: String, observer: Observer<'a>) -> Self {
         let surveys = workspace.rules.plugins.iter().map(|_| None).collect();
         let errors = Mutex::new(workspace.rules.failed.iter().cloned().collect());
-        Self { workspace, observer, target, shortcuts: true, surveys, errors }
+        Self { workspace, observer, target, shortcuts: true, asked_for: true, surveys, errors }
     }
 
     pub fn errors(&self) -> Vec<PluginError> {
@@ -78,6 +82,11 @@ impl<'a> Analyzer<'a> {
             };
             match overlay.source(path, &reads) {
                 Ok(source) => this.check_file(overlay, source, purpose).map(|checked| Ok(digest(checked))),
+                Err(Unread::OtherLanguage)
+                    if this.is_named(purpose, path) && !overlay.replaced.contains_key(path) =>
+                {
+                    Ok(Err(Unread::Skipped("it cannot be read as UTF-8 text".into())))
+                }
                 Err(unread) => Ok(Err(unread)),
             }
         };
@@ -90,6 +99,12 @@ impl<'a> Analyzer<'a> {
             waiting.into_iter().zip(again).for_each(|(index, result)| results[index] = result);
         }
         results.into_iter().flatten().collect()
+    }
+
+    /// Whether a rule asks for this text file in its `files`, so that it must not be passed over in silence.
+    fn is_named(&self, purpose: Purpose, path: &str) -> bool {
+        let mut rules = self.plugins().flat_map(|(_, it)| covering(it, purpose, path, Language::Text));
+        Language::of(path) == Language::Text && rules.any(|(_, rule)| !rule.files.is_empty())
     }
 
     /// Fails with the index of a plugin whose survey must run first.
@@ -154,8 +169,10 @@ impl<'a> Analyzer<'a> {
     pub fn finish(&mut self, overlay: &Arc<Overlay>, purpose: Purpose) -> Vec<Finding> {
         let mut findings = Vec::new();
         for (index, loaded) in self.plugins() {
-            let rules: Vec<&Rule> =
-                wanted(loaded, purpose).map(|(_, rule)| rule).filter(|rule| rule.finish).collect();
+            // A project in another language is spared the loading of an upgrade.
+            let has_sources = || overlay.paths().iter().any(|path| loaded.plugin.reads(Language::of(path)));
+            let finishes = |rule: &&Rule| rule.finish && (!rule.upgrade || loaded.asked_for || has_sources());
+            let rules: Vec<&Rule> = wanted(loaded, purpose).map(|(_, rule)| rule).filter(finishes).collect();
             if self.surveys[index].is_none() && rules.iter().any(|rule| rule.survey) {
                 self.surveys[index] = Some(Survey::default());
                 self.survey(index, overlay, overlay.paths());
@@ -178,7 +195,9 @@ impl<'a> Analyzer<'a> {
 
     fn survey(&mut self, index: usize, overlay: &Arc<Overlay>, paths: &[String]) -> bool {
         let loaded = &self.workspace.rules.plugins[index];
-        let rules: Vec<&Rule> = wanted(loaded, Purpose::Guess).map(|(_, rule)| rule).collect();
+        let rules = loaded.plugin.manifest.rules.iter().zip(&loaded.selected);
+        let rules: Vec<&Rule> =
+            rules.filter(|(_, it)| **it != Selection::Off).map(|(rule, _)| rule).collect();
         // Taken out meanwhile, since a survey sees no facts.
         let mut survey = self.surveys[index].take().unwrap_or_default();
         let said = parallel::map(paths, |path| {
@@ -215,7 +234,7 @@ impl<'a> Analyzer<'a> {
         path: &str,
         body: impl FnOnce(&Plugin, &Call) -> Reply<T>,
     ) -> Option<T> {
-        let plugin = &self.workspace.rules.plugins[index].plugin;
+        let Loaded { plugin, asked_for, .. } = &self.workspace.rules.plugins[index];
         let call = Call {
             runtime: &self.workspace.runtime,
             rules,
@@ -223,6 +242,7 @@ impl<'a> Analyzer<'a> {
             snapshot: &(Arc::clone(overlay) as Arc<dyn Snapshot>),
             facts: &self.surveys[index].as_ref().map(|survey| Arc::clone(&survey.facts)).unwrap_or_default(),
             with_changes: matches!(purpose, Purpose::Fix | Purpose::Guess),
+            asked_for: self.asked_for && *asked_for,
         };
         let Reply { result, log } = body(plugin, &call);
         for text in log {
@@ -247,9 +267,12 @@ fn covering<'a>(
 }
 
 fn wanted(loaded: &Loaded, purpose: Purpose) -> impl Iterator<Item = (usize, &Rule)> {
-    loaded.plugin.manifest.rules.iter().enumerate().filter(move |(index, rule)| match purpose {
-        Purpose::Guard => rule.is_guard(),
-        Purpose::Guess => loaded.selected[*index],
-        Purpose::Report | Purpose::Fix => loaded.selected[*index] && !rule.on_failure,
+    let rules = loaded.plugin.manifest.rules.iter().enumerate();
+    rules.filter(move |(index, rule)| match (purpose, loaded.selected[*index]) {
+        (Purpose::Guard, _) => rule.is_guard(),
+        (Purpose::Upgrades(wanted), selection) => rule.upgrade && selection == wanted,
+        (_, Selection::Off) | (Purpose::Fix | Purpose::Guess, Selection::Offered) => false,
+        (Purpose::Guess, _) => true,
+        (Purpose::Report | Purpose::Fix, _) => !rule.on_failure,
     })
 }

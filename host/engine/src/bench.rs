@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use recoat_model::{Coverage, Event, Failure, Status, SuiteOutcome};
+use recoat_model::{Coverage, Event, Failure, FileResult, Status, SuiteOutcome};
 use recoat_project::Scratch;
-use recoat_runner::{About, Allow, Kind, Request, Runner};
+use recoat_runner::{About, Allow, Framework, Kind, Language, Request, Runner};
 
 use crate::analysis::Purpose;
 use crate::catalog::{Catalog, State};
 use crate::draft::Draft;
-use crate::gate::{Bench, Halt, Trial};
+use crate::gate::{Bench, Halt, Lack, Trial};
 use crate::pace::Pace;
+use crate::packages::{Modules, Packages};
 use crate::weave::Rendered;
 use crate::{Error, Observer, Settings, Workspace};
 
@@ -30,7 +31,12 @@ pub struct Suite<'a> {
 }
 
 impl<'a> Suite<'a> {
-    pub fn new(workspace: &'a Workspace, observer: Observer<'a>, started: Instant) -> Result<Self, Error> {
+    pub fn new(
+        workspace: &'a Workspace,
+        observer: Observer<'a>,
+        started: Instant,
+        modules: &Modules,
+    ) -> Result<Self, Error> {
         let settings = &workspace.settings;
         let allow = settings.test_allow.iter().map(|text| text.parse()).collect::<Result<Vec<Allow>, _>>()?;
         let inside = |allow: &Allow| match allow {
@@ -54,7 +60,7 @@ impl<'a> Suite<'a> {
             }
             observer.tell(Event::Step(format!("Loading {}, which is slow the first time", module.display())));
         }
-        let runner = Runner::new(wanted)?;
+        let runner = Runner::with_modules(wanted, modules)?;
         let pace = Pace::new(settings.test_timeout.map(|limit| limit.0), runner.can_select());
         Ok(Self { runner, scratch, runs: 0, full_runs: 0, workspace, observer, started, pace })
     }
@@ -83,8 +89,7 @@ impl<'a> Suite<'a> {
     }
 
     pub fn must_stop(&self) -> bool {
-        let limit = self.workspace.settings.max_time;
-        self.observer.is_interrupted() || limit.is_some_and(|limit| self.started.elapsed() > limit.0)
+        self.workspace.must_stop(self.observer, self.started)
     }
 
     pub fn run(&mut self, trial: Trial, coverage: bool) -> Result<SuiteOutcome, Halt> {
@@ -126,7 +131,7 @@ impl<'a> Suite<'a> {
     }
 }
 
-fn runner_settings(
+pub fn runner_settings(
     workspace: &Workspace,
     scratch: &Scratch,
     python: Option<std::path::PathBuf>,
@@ -140,6 +145,9 @@ fn runner_settings(
         (None, None | Some("auto")) => Kind::Auto,
         (None, Some("pytest")) => Kind::Pytest,
         (None, Some("unittest")) => Kind::Unittest,
+        (None, Some("jest")) => Kind::JavaScript(Framework::Jest),
+        (None, Some("vitest")) => Kind::JavaScript(Framework::Vitest),
+        (None, Some("node")) => Kind::JavaScript(Framework::Node),
         (None, Some("wasi")) => {
             let missing =
                 || Error::Setting("--runner wasi needs a module; name it with --wasi-module".into());
@@ -149,12 +157,13 @@ fn runner_settings(
         }
         (None, Some(other)) => {
             return Err(Error::Setting(format!(
-                "there is no runner `{other}`; use pytest, unittest, wasi or --test-cmd"
+                "there is no runner `{other}`; use pytest, unittest, jest, vitest, node, wasi or --test-cmd"
             )));
         }
     };
     Ok(recoat_runner::Settings {
         kind,
+        language: workspace.prefers_javascript().then_some(Language::JavaScript),
         python,
         original: workspace.project.root().into(),
         copy: scratch.path().into(),
@@ -169,7 +178,18 @@ fn runner_settings(
 pub struct ProjectBench<'a> {
     pub draft: Draft<'a>,
     pub suite: Option<Suite<'a>>,
+    pub packages: Option<Packages<'a>>,
     pub started: Instant,
+}
+
+impl ProjectBench<'_> {
+    fn results(&mut self, state: &State) -> Result<Vec<FileResult>, Halt> {
+        self.draft.weave.results(state).map_err(|error| Halt::Failed(error.into()))
+    }
+
+    fn modules(&mut self, results: &[FileResult]) -> Result<Result<Modules, Lack>, Halt> {
+        self.packages.as_mut().map_or(Ok(Ok(Vec::new())), |packages| packages.provide(results))
+    }
 }
 
 impl Bench for ProjectBench<'_> {
@@ -185,12 +205,22 @@ impl Bench for ProjectBench<'_> {
         self.draft.guard(state, paths)
     }
 
+    fn provide(&mut self, state: &State) -> Result<Option<Lack>, Halt> {
+        let results = self.results(state)?;
+        Ok(self.modules(&results)?.err())
+    }
+
     fn run(&mut self, state: &State, trial: Trial) -> Result<SuiteOutcome, Halt> {
+        let results = self.results(state)?;
+        let modules = match self.modules(&results)? {
+            Ok(modules) => modules,
+            Err(lack) => {
+                return Ok(SuiteOutcome { complete: true, output: lack.reason, ..SuiteOutcome::default() });
+            }
+        };
         let suite = self.suite.as_mut().ok_or(Halt::Stopped)?;
-        let results = self.draft.weave.results(state);
-        results
-            .and_then(|results| suite.scratch.show(&results))
-            .map_err(|error| Halt::Failed(error.into()))?;
+        suite.scratch.show(&results).map_err(|error| Halt::Failed(error.into()))?;
+        suite.runner.use_modules(&modules);
         let mut outcome = match suite.run(trial, true) {
             // The runner took the project as it was, so a change has spoiled something that it loads.
             Err(Halt::Failed(Error::Runner(recoat_runner::Error::Usage { output, .. }))) => {

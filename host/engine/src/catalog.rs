@@ -36,6 +36,19 @@ pub struct Site {
     pub offered: Vec<ChangeId>,
 }
 
+/// How a candidate hangs together with the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Free,
+    /// A fix of `finish` that follows from the rest of a state. The gate never chooses it.
+    Derived,
+    /// A required fix in an upgrade's group. Each is a candidate of its own, so that it can wait for
+    /// another or give way to its alternative, and the gate keeps the group together.
+    Forced,
+    /// The one among those that comes from `finish`, and so changes the version.
+    Forcing,
+}
+
 /// A fix, or the fixes of one group.
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -46,6 +59,7 @@ pub struct Candidate {
     pub grade: Grade,
     pub required: bool,
     pub group: Option<String>,
+    pub role: Role,
     pub family: String,
     pub symptoms: Vec<String>,
     /// Its findings and its edits.
@@ -81,6 +95,11 @@ pub struct Catalog {
 pub type Key = (SiteId, usize, String);
 
 impl Candidate {
+    /// The group of the upgrade that it is part of.
+    pub fn upgrade(&self) -> Option<&String> {
+        self.group.as_ref().filter(|_| matches!(self.role, Role::Forced | Role::Forcing))
+    }
+
     pub fn key(&self) -> Key {
         (self.sites[0], self.rank, self.title.clone())
     }
@@ -105,6 +124,10 @@ impl Catalog {
 
     pub fn candidate(&self, id: ChangeId) -> &Candidate {
         self.entries[id].candidate.as_ref().expect("sites and the gate hold only the ids of candidates")
+    }
+
+    pub fn candidates(&self) -> impl Iterator<Item = (ChangeId, &Candidate)> {
+        self.entries.iter().enumerate().filter_map(|(id, entry)| Some((id, entry.candidate.as_ref()?)))
     }
 
     /// The candidates in force, each after those that it requires.

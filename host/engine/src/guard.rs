@@ -9,6 +9,7 @@ use recoat_plugin::Source;
 use crate::analysis::{Analyzer, Purpose};
 use crate::catalog::{ChangeId, State};
 use crate::files::Overlay;
+use crate::packages::{MANIFEST, parse};
 use crate::parallel;
 use crate::weave::Weave;
 
@@ -22,6 +23,23 @@ const RUNNER_CONFIG: [(&str, &str); 7] = [
     ("setup.cfg", "tool:pytest"),
     ("tox.ini", "pytest"),
 ];
+
+/// How the names of the files begin that are JavaScript runners' configuration, or their compilers'.
+const SCRIPT_CONFIG: [&str; 11] = [
+    "jest.config.",
+    "vitest.config.",
+    "vitest.workspace.",
+    "vite.config.",
+    "babel.config.",
+    ".babelrc",
+    ".swcrc",
+    ".mocharc",
+    "ava.config.",
+    ".nycrc",
+    ".c8rc",
+];
+/// The keys of package.json that are the same.
+const MANIFEST_CONFIG: [&str; 8] = ["scripts", "jest", "vitest", "babel", "mocha", "ava", "nyc", "c8"];
 
 /// What the guard compares, of a file before and after.
 #[derive(Default)]
@@ -128,8 +146,11 @@ fn profiles(analyzer: &mut Analyzer, overlay: &Arc<Overlay>, paths: &[String]) -
 impl Profile {
     fn of(source: &Source) -> Self {
         let document = &source.document;
+        let is_manifest = source.path.rsplit('/').next() == Some(MANIFEST);
+        let invalid = is_manifest.then(|| parse(document.text().as_bytes()).err()).flatten();
+        let errors = document.syntax_errors().into_iter().map(|error| error.message);
         Self {
-            syntax_errors: document.syntax_errors().into_iter().map(|error| error.message).collect(),
+            syntax_errors: errors.chain(invalid.map(|error| error.to_string())).collect(),
             comments: tally(document.comments().map(str::to_owned)),
             tests: if source.is_test { document.count_tests() } else { (0, 0) },
             runner_config: runner_config(&source.path, document.text()),
@@ -175,6 +196,15 @@ fn tally(items: impl Iterator<Item = String>) -> BTreeMap<String, usize> {
 /// line that sets one of its keys by a dotted name.
 fn runner_config(path: &str, text: &str) -> Vec<String> {
     let name = path.rsplit('/').next().unwrap_or(path);
+    if name == MANIFEST {
+        let manifest = parse(text.as_bytes()).unwrap_or_default();
+        return MANIFEST_CONFIG
+            .iter()
+            .filter_map(|key| Some(format!("{key}: {}", manifest.get(key)?)))
+            .collect();
+    } else if SCRIPT_CONFIG.iter().any(|start| name.starts_with(start)) {
+        return vec![name.into(), text.into()];
+    }
     let Some((_, section)) = RUNNER_CONFIG.iter().find(|(file, _)| *file == name) else { return Vec::new() };
     let mut inside = section.is_empty();
     let belongs = |line: &&str| {
@@ -206,5 +236,8 @@ mod tests {
         assert_eq!(runner_config("a/pyproject.toml", text), ["[tool.pytest.ini_options]", "addopts = '-q'"]);
         assert_eq!(runner_config("pytest.ini", ""), ["pytest.ini"]);
         assert!(runner_config("other.toml", text).is_empty());
+        let manifest = r#"{"dependencies": {"jest": "29"}, "scripts": {"test": "jest"}}"#;
+        assert_eq!(runner_config("a/package.json", manifest), [r#"scripts: {"test":"jest"}"#]);
+        assert_ne!(runner_config("jest.config.mjs", "a"), runner_config("jest.config.mjs", "b"));
     }
 }

@@ -13,6 +13,7 @@ mod guard;
 mod home;
 mod migrate;
 mod pace;
+mod packages;
 mod parallel;
 pub mod pins;
 mod plugin_files;
@@ -20,6 +21,7 @@ pub mod policy;
 pub mod report;
 mod rules;
 mod settings;
+mod upgrades;
 mod weave;
 mod workspace;
 

@@ -16,6 +16,7 @@ use crate::analysis::Analyzer;
 use crate::bench::{ProjectBench, Suite};
 use crate::draft::Draft;
 use crate::gate::{Gate, Halt, Policy, Trial};
+use crate::packages::{Modules, Packages};
 use crate::report::{self, Decision, Report};
 use crate::{Error, Observer, Workspace};
 
@@ -37,7 +38,13 @@ impl Workspace {
         let walk = self.project.walk(&self.paths, &settings.exclude)?;
         let files = self.files(true)?;
         let mut decision = Decision::default();
-        let mut suite = if settings.no_tests { None } else { Some(Suite::new(self, observer, started)?) };
+        let mut packages = Packages::new(self, observer, started);
+        let modules = match self.prepare(&mut packages, &walk.files, observer) {
+            Err(Halt::Failed(error)) => return Err(error),
+            modules => modules.unwrap_or_default(),
+        };
+        let mut suite =
+            if settings.no_tests { None } else { Some(Suite::new(self, observer, started, &modules)?) };
         if let Some(suite) = &mut suite {
             match self.baseline(suite, observer) {
                 Ok((baseline, wanted)) => (decision.before, decision.wanted) = (Rc::new(baseline), wanted),
@@ -51,19 +58,21 @@ impl Workspace {
 
         let version = suite.as_ref().and_then(|suite| suite.runner.about().version);
         let target = self.target(version.or_else(|| self.version_by_name()));
+        let suggestions = self.suggest_upgrades(&files, &walk.files, observer);
+        let held_back = self.groups_outside(&files, &walk.files, observer);
         let mut draft = Draft::new(Analyzer::new(self, target, observer), files, walk.files);
+        draft.hold_back(held_back);
         draft.skipped = walk.skipped;
         observer.tell(Event::Step("Checking the project".into()));
         draft.refresh(&Default::default(), crate::analysis::Purpose::Fix);
         decision.findings_before = draft.found().map(|(finding, _)| finding.rule.clone()).collect();
 
-        let mut bench = ProjectBench { draft, suite, started };
+        let mut bench = ProjectBench { draft, suite, packages: Some(packages), started };
         let mut gate = Gate::new(&mut bench, self.policy());
         gate.wanted.clone_from(&decision.wanted);
-        if settings.no_tests {
-            gate.decide_untested();
-        } else if !decision.stopped {
-            match gate.decide(Rc::clone(&decision.before)) {
+        if !decision.stopped {
+            let baseline = Rc::clone(&decision.before);
+            match if settings.no_tests { gate.decide_untested() } else { gate.decide(baseline) } {
                 Ok(()) => {}
                 Err(Halt::Stopped) => decision.stopped = true,
                 Err(Halt::Failed(error)) => return Err(error),
@@ -71,7 +80,13 @@ impl Workspace {
         }
         decision.take(gate);
 
-        let results = bench.draft.weave.results(&decision.state)?;
+        let mut results = bench.draft.weave.results(&decision.state)?;
+        if let Some(packages) = &mut bench.packages {
+            results.extend(packages.lockfiles(&results)?);
+            results.sort_by(|a, b| a.path.cmp(&b.path));
+            decision.notes.append(&mut packages.notes);
+        }
+        decision.notes.extend(suggestions);
         let is_whole = self.rules.port_is_whole() && !decision.stopped;
         let ported = results.iter().filter(|_| is_whole).filter_map(|result| {
             let original = bench.draft.weave.files.read_any(&result.path).ok()?;
@@ -87,6 +102,24 @@ impl Workspace {
         Ok(Migration { report, patch: self.project.patch(&results), results, ported })
     }
 
+    /// Settles what may be installed before any time goes into tests, and gives the baseline's packages.
+    fn prepare(
+        &self,
+        packages: &mut Packages,
+        scope: &[String],
+        observer: Observer,
+    ) -> Result<Modules, Halt> {
+        if self.settings.no_tests || !self.prefers_javascript() {
+            return Ok(Vec::new());
+        }
+        let modules = packages.provide_baseline()?;
+        if self.is_upgrading() && !self.settings.install {
+            observer.tell(Event::Step("Finding what the upgrade needs".into()));
+            packages.foresee(&self.forecast(scope, observer).map_err(Halt::Failed)?);
+        }
+        Ok(modules)
+    }
+
     /// Where no interpreter has reported its version, its real name, such as `python3.11`, tells it.
     fn version_by_name(&self) -> Option<(u32, u32)> {
         let program = find_interpreter(self.settings.python.as_deref(), self.project.root())
@@ -96,7 +129,7 @@ impl Workspace {
         Some((3, program.file_name()?.to_str()?.strip_prefix("python3.")?.parse().ok()?))
     }
 
-    fn policy(&self) -> Policy {
+    pub(crate) fn policy(&self) -> Policy {
         Policy {
             untested: if self.settings.allow_untested { Grade::Risky } else { Grade::Safe },
             search_time: self.settings.search_time.map_or(SEARCH_TIME, |time| time.0),

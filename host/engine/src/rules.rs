@@ -8,6 +8,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use recoat_model::Span;
 use recoat_plugin::{Origin, Plugin, Rule, nearest};
 use recoat_project::find_root;
+use recoat_syntax::Language;
 
 use crate::pins::{Candidate, Scope, signature_beside};
 use crate::plugin_files::{self, PluginFile};
@@ -27,9 +28,21 @@ pub struct Rules {
 pub(crate) struct Loaded {
     pub plugin: Plugin,
     /// For each rule of the manifest.
-    pub selected: Vec<bool>,
+    pub selected: Vec<Selection>,
+    /// Whether the user selected it or one of its rules by name.
+    pub asked_for: bool,
     /// The index of each trigger's rule, and what finds the triggers.
     triggers: OnceLock<(Vec<usize>, AhoCorasick)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Selection {
+    Off,
+    On,
+    /// An upgrade that nobody selected, which only `audit` runs.
+    Offered,
+    /// The same, but a policy requires it, so `migrate` reports it too.
+    Watched,
 }
 
 impl Rules {
@@ -113,7 +126,8 @@ impl Rules {
             notes.extend(policies.configure(plugin, settings)?);
         }
         let loaded = |plugin: Plugin| Loaded {
-            selected: vec![false; plugin.manifest.rules.len()],
+            selected: vec![Selection::Off; plugin.manifest.rules.len()],
+            asked_for: false,
             plugin,
             triggers: OnceLock::new(),
         };
@@ -134,8 +148,9 @@ impl Rules {
             )));
         }
         self.policies.check_loaded(known().filter(|word| *word != "all"))?;
-        for Loaded { plugin, selected, triggers } in &mut self.plugins {
+        for Loaded { plugin, selected, asked_for, triggers } in &mut self.plugins {
             triggers.take();
+            *asked_for = settings.select.iter().any(|word| word.split('/').next() == Some(plugin.name()));
             for (rule, selected) in plugin.manifest.rules.iter().zip(selected) {
                 let id = format!("{}/{}", plugin.name(), rule.id);
                 let has = |list: &[String], word: &str| list.iter().any(|entry| entry == word);
@@ -144,7 +159,13 @@ impl Rules {
                 let ignored =
                     [id.as_str(), plugin.name(), "all"].iter().any(|word| has(&settings.ignore, word));
                 let is_chosen = by_plugin || has(&settings.select, &id) || has(&settings.select, "all");
-                *selected = (is_chosen && !ignored) || self.policies.require(plugin, rule);
+                let is_on = is_chosen && !ignored;
+                *selected = match (is_on, self.policies.require(plugin, rule)) {
+                    (false, false) => Selection::Off,
+                    _ if !rule.upgrade || (is_on && !settings.select.is_empty()) => Selection::On,
+                    (_, true) => Selection::Watched,
+                    (_, false) => Selection::Offered,
+                };
             }
         }
         Ok(())
@@ -200,12 +221,20 @@ impl Rules {
 
     /// Whether every rule that a port would normally use is selected.
     pub(crate) fn port_is_whole(&self) -> bool {
-        let is_left_out =
-            |(rule, selected): (&Rule, &bool)| rule.default && !selected && !rule.dialects.is_empty();
-        !self
-            .plugins
-            .iter()
-            .any(|loaded| loaded.plugin.manifest.rules.iter().zip(&loaded.selected).any(is_left_out))
+        let ports = |rule: &Rule| rule.default && rule.dialects.iter().any(|it| it == "python2");
+        !self.having(Selection::Off).any(|(_, rule)| ports(rule))
+    }
+
+    pub(crate) fn having(&self, selection: Selection) -> impl Iterator<Item = (&Plugin, &Rule)> {
+        self.plugins.iter().flat_map(move |Loaded { plugin, selected, .. }| {
+            let rules = plugin.manifest.rules.iter().zip(selected);
+            rules.filter(move |(_, it)| **it == selection).map(move |(rule, _)| (plugin, rule))
+        })
+    }
+
+    /// Whether the rules that `migrate` runs read the language.
+    pub(crate) fn read(&self, language: Language) -> bool {
+        self.having(Selection::On).any(|(plugin, _)| plugin.reads(language))
     }
 }
 
@@ -214,7 +243,8 @@ impl Loaded {
     pub fn triggers<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, Span)> + 'a {
         let (owners, automaton) = self.triggers.get_or_init(|| {
             let rules = self.plugin.manifest.rules.iter().enumerate();
-            let usable = rules.filter(|(index, rule)| self.selected[*index] || rule.is_guard());
+            let usable =
+                rules.filter(|(index, rule)| self.selected[*index] != Selection::Off || rule.is_guard());
             let (owners, triggers): (Vec<usize>, Vec<&String>) =
                 usable.flat_map(|(index, rule)| rule.triggers.iter().map(move |it| (index, it))).unzip();
             let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(triggers);

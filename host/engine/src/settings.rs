@@ -43,6 +43,7 @@ pub struct Settings {
     pub target: Option<String>,
     pub no_tests: bool,
     pub allow_untested: bool,
+    pub install: bool,
     pub runner: Option<String>,
     pub test_cmd: Option<String>,
     pub wasi_module: Option<PathBuf>,
@@ -122,6 +123,10 @@ impl Settings {
             let reason = "a project cannot open the sandbox for itself; pass `test-allow` as a flag";
             return Err(refusal(reason.into()));
         }
+        if settings.install {
+            let reason = "a project cannot open the network for itself; pass --install";
+            return Err(refusal(reason.into()));
+        }
         if settings.trust.is_some() {
             let reason = "a project cannot vouch for its own plugins; put `trust` in your own config.toml";
             return Err(refusal(reason.into()));
@@ -199,6 +204,7 @@ impl Settings {
             target: self.target.or(weaker.target),
             no_tests: self.no_tests || weaker.no_tests,
             allow_untested: self.allow_untested || weaker.allow_untested,
+            install: self.install || weaker.install,
             runner: self.runner.or(weaker.runner),
             test_cmd: self.test_cmd.or(weaker.test_cmd),
             wasi_module: self.wasi_module.or(weaker.wasi_module),

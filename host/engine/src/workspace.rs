@@ -3,15 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use recoat_model::Event;
-use recoat_plugin::Runtime;
+use recoat_plugin::{Plugin, Runtime};
 use recoat_project::{Project, find_root};
 use recoat_store::Store;
+use recoat_syntax::Language;
 
 use crate::files::Files;
 use crate::pins::{Scope, VENDOR};
 use crate::policy::Policies;
+use crate::rules::Selection;
 use crate::{Error, Home, Rules, Settings, parallel};
 
 /// The newest version that the built-in rules know.
@@ -32,6 +35,8 @@ pub struct Workspace {
 pub struct Observer<'a> {
     pub on_event: &'a (dyn Fn(Event) + Sync),
     pub interrupted: &'a AtomicBool,
+    /// Puts a question to the user. With nobody to ask, the answer is no.
+    pub ask: &'a (dyn Fn(&str) -> bool + Sync),
 }
 
 impl Observer<'_> {
@@ -82,6 +87,20 @@ impl Workspace {
 
     pub(crate) fn start_runtime(home: &Home) -> Result<Arc<Runtime>, Error> {
         Ok(Arc::new(Runtime::new(home.cache.join("compiled"), parallel::threads())?))
+    }
+
+    pub(crate) fn must_stop(&self, observer: Observer, started: Instant) -> bool {
+        observer.is_interrupted() || self.settings.max_time.is_some_and(|limit| started.elapsed() > limit.0)
+    }
+
+    /// Whether the selected rules are about JavaScript rather than Python.
+    pub(crate) fn prefers_javascript(&self) -> bool {
+        let reads =
+            |plugin: &Plugin| plugin.reads(Language::JavaScript) || plugin.reads(Language::TypeScript);
+        let mut rules = self.rules.having(Selection::On).filter(|(plugin, _)| reads(plugin));
+        let is_only = !self.rules.read(Language::Python);
+        let is_all = self.settings.select.iter().any(|word| word == "all");
+        rules.any(|(_, rule)| is_only || (rule.upgrade && !is_all))
     }
 
     /// The user's choice, or else the version of the interpreter that runs the tests.

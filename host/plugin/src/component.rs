@@ -90,7 +90,7 @@ impl Component {
             rules: call.rules.iter().map(|rule| rule.id.clone()).collect(),
             target: call.target.to_owned(),
             options: plugin.options.iter().map(|(name, value)| (name.clone(), value.to_string())).collect(),
-            attributes: Vec::new(),
+            attributes: call.asked_for.then(|| ("asked-for".into(), "true".into())).into_iter().collect(),
         };
         let result =
             compiled.instantiate(&mut store).and_then(|instance| body(&instance, &mut store, &context));

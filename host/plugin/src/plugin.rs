@@ -52,6 +52,8 @@ pub struct Call<'a> {
     pub facts: &'a Arc<Facts>,
     /// Whether fixes need their changes. They are checked either way, but placing imports takes time.
     pub with_changes: bool,
+    /// Whether the user selected the plugin or one of its rules by name.
+    pub asked_for: bool,
 }
 
 pub struct Reply<T> {
@@ -117,7 +119,7 @@ impl Plugin {
     /// Whether one of its rules applies to a file.
     pub fn covers(&self, rule: &Rule, path: &str, language: Language) -> bool {
         match &self.body {
-            Body::Component(_) => self.reads(language),
+            Body::Component(_) => self.reads(language) && rule.admits(path, language),
             Body::Patterns(patterns) => patterns.covers(rule, path, language),
         }
     }

@@ -13,6 +13,7 @@ const TOOL_FOLDERS: &[&str] = &[
     ".ipynb_checkpoints",
     ".mypy_cache",
     ".nox",
+    ".pnpm-store",
     ".pyre",
     ".pytest_cache",
     ".pytype",

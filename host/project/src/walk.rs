@@ -121,7 +121,8 @@ impl Walker<'_> {
             if name.to_str().is_none() {
                 self.skip(&path, "its name is not UTF-8");
             } else if kind.is_file() {
-                self.walk.files.push(path);
+                // Yarn writes these in place of node_modules.
+                self.walk.files.extend((!name.as_encoded_bytes().starts_with(b".pnp.")).then_some(path));
             } else if kind.is_dir() {
                 if !is_installed_packages(&path) && !is_tool_made(&project.dir, Path::new(&path)) {
                     let outer = self.rules.len();
@@ -167,8 +168,10 @@ impl Walker<'_> {
 
 const NOT_REGULAR: &str = "not a regular file";
 
+/// These are still copied, since tests and package managers load from them.
 fn is_installed_packages(folder: &str) -> bool {
-    matches!(folder.rsplit('/').next(), Some("site-packages" | "dist-packages"))
+    const NAMES: [&str; 5] = ["site-packages", "dist-packages", "bower_components", "jspm_packages", ".yarn"];
+    folder.rsplit('/').next().is_some_and(|name| NAMES.contains(&name))
 }
 
 fn join(folder: &str, name: &str) -> String {

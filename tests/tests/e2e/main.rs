@@ -11,6 +11,7 @@ mod fixtures;
 mod isolation;
 mod javascript;
 mod node_runners;
+mod moment;
 mod patterns;
 mod pins;
 mod plugins;

@@ -29,7 +29,7 @@ pub fn run(args: RulesArgs) -> Result<Exit, Error> {
             let entry = |(id, plugin, rule): &Entry| {
                 json!({
                     "id": id, "plugin": plugin.name(), "summary": rule.summary(), "docs": rule.docs, "risk": rule.risk,
-                    "severity": rule.severity, "default": rule.default, "tags": rule.tags,
+                    "severity": rule.severity, "default": rule.default, "upgrade": rule.upgrade, "tags": rule.tags,
                 })
             };
             output::json(&json!({ "schema": 1, "rules": rules.iter().map(entry).collect::<Vec<_>>() }))?;
@@ -54,6 +54,7 @@ fn listing(rules: &[Entry]) -> Screen {
 fn page((id, _, rule): &Entry) -> String {
     let traits = [
         (!rule.default).then_some("Off by default."),
+        rule.upgrade.then_some("An upgrade: `migrate` runs it only when it is selected."),
         rule.on_failure.then_some("Never reported: its fixes are only tried where a test fails."),
         rule.is_guard().then_some("No fix may add one of its findings."),
     ];

@@ -25,6 +25,7 @@ pub struct Found {
     pub finding: Finding,
     /// `None` if it is a `once` rule's own output.
     pub site: Option<SiteId>,
+    from_finish: bool,
     evidence: Evidence,
     /// For each fix.
     reach: Vec<Reach>,
@@ -61,6 +62,11 @@ impl<'a> Draft<'a> {
     /// The findings in the state that was last refreshed, with the sites that they are.
     pub fn found(&self) -> impl Iterator<Item = (&Finding, SiteId)> {
         self.found.values().flatten().filter_map(|found| Some((&found.finding, found.site?)))
+    }
+
+    /// Keeps the upgrades with these groups from changing a version.
+    pub fn hold_back(&mut self, groups: BTreeSet<String>) {
+        self.register.held_back = groups;
     }
 
     pub fn guard(&mut self, state: &State, paths: &[&str]) -> BTreeMap<String, String> {
@@ -143,7 +149,8 @@ fn prepare(findings: Vec<Finding>, own: Option<&Source>, overlay: &Overlay) -> V
     };
     let found = |finding: Finding| {
         let evidence = source(&finding.path)?.document.evidence(finding.span);
-        Some(Found { site: None, evidence, reach: finding.fixes.iter().map(reach).collect(), finding })
+        let reach = finding.fixes.iter().map(reach).collect();
+        Some(Found { site: None, from_finish: own.is_none(), evidence, reach, finding })
     };
     findings.into_iter().filter_map(found).collect()
 }

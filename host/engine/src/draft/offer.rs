@@ -1,6 +1,6 @@
 //! Turns findings into the catalog's sites and candidates, recognising those of earlier rounds.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
@@ -10,7 +10,8 @@ use recoat_syntax::{Dialect, Evidence};
 
 use super::Found;
 use crate::Rules;
-use crate::catalog::{Candidate, ChangeId, Place, Site, SiteId, State};
+use crate::catalog::{Candidate, ChangeId, Place, Role, Site, SiteId, State};
+use crate::rules::Selection;
 use crate::weave::{Anchor, Part, View, Weave};
 
 /// A rule, a path and the finding's ends, then the change that has already been made there.
@@ -23,6 +24,8 @@ pub struct Register {
     starts: HashMap<(String, String, Option<Anchor>), Vec<SiteId>>,
     /// By a hash of their sites and edits.
     changes: HashMap<u64, ChangeId>,
+    /// The groups that have fixes outside the paths that the command is narrowed to.
+    pub held_back: BTreeSet<String>,
 }
 
 /// One fix of one finding.
@@ -38,6 +41,18 @@ struct Offer<'a> {
 impl<'a> Offer<'a> {
     fn fix(self) -> &'a Fix {
         &self.found.finding.fixes[self.rank]
+    }
+
+    fn role(self, rules: &Rules) -> Role {
+        let (fix, from_finish) = (self.fix(), self.found.from_finish);
+        let is_upgrade = || rules.find(&self.found.finding.rule).is_some_and(|(_, rule)| rule.upgrade);
+        let is_needed = || self.found.finding.fixes.iter().any(|it| it.required && it.group == fix.group);
+        match &fix.group {
+            None if from_finish && (fix.required || fix.grade == Grade::Safe) => Role::Derived,
+            Some(_) if is_needed() && is_upgrade() && from_finish => Role::Forcing,
+            Some(_) if is_needed() && is_upgrade() => Role::Forced,
+            _ => Role::Free,
+        }
     }
 
     fn part(self) -> Part<'a> {
@@ -71,7 +86,7 @@ impl Register {
                 let does_something = !only_drops(change)
                     || (after.is_none() && change.files.iter().any(|it| !it.drops.is_empty()));
                 if does_something && change.files.iter().all(|file| round.view(&file.path).is_some()) {
-                    match &offer.fix().group {
+                    match offer.fix().group.as_ref().filter(|_| offer.role(rules) == Role::Free) {
                         Some(group) => groups.entry(group).or_default().push(offer),
                         None => bundles.push(vec![offer]),
                     }
@@ -165,7 +180,12 @@ impl Register {
         if let Some(id) = known {
             return *id;
         }
-        let candidate = round.candidate(bundle);
+        let mut candidate = round.candidate(bundle);
+        if candidate.role == Role::Forcing
+            && candidate.upgrade().is_some_and(|it| self.held_back.contains(it))
+        {
+            candidate.barred = Some("files outside PATH need the upgrade too; migrate the whole project");
+        }
         let parts: Vec<Part> = bundle.iter().map(|offer| offer.part()).collect();
         let id = round.weave.add(
             round.state,
@@ -227,6 +247,7 @@ impl Round<'_> {
             grade: fixes().map(|fix| fix.grade).max().unwrap_or(Grade::Safe),
             required: fixes().any(|fix| fix.required),
             group: first.fix().group.clone(),
+            role: first.role(self.rules),
             family: family.unwrap_or_else(|| format!("{}: {}", first.found.finding.rule, first.fix().title)),
             symptoms: attribute("symptoms").flat_map(|text| text.lines()).map(Into::into).collect(),
             places,
@@ -238,17 +259,22 @@ impl Round<'_> {
         }
     }
 
-    /// Why a fix may not be made to tests.
+    /// Why a fix may not be made, whatever the tests would say.
     fn bar(&self, offer: Offer) -> Option<&'static str> {
         let (fix, files) = (offer.fix(), &self.weave.files);
+        let (plugin, rule) = self.rules.find(&offer.found.finding.rule)?;
+        if rule.upgrade && self.rules.having(Selection::Watched).any(|(_, it)| std::ptr::eq(it, rule)) {
+            return Some("an upgrade is made only when it is selected; name it with --select");
+        }
         if fix.change.operations.iter().flat_map(|it| it.paths()).any(|path| files.is_test(path)) {
             return Some("no fix may add, move or delete a test file");
         }
         let test = fix.change.files.iter().find(|file| files.is_test(&file.path))?;
         let is_first_required =
             offer.found.finding.fixes.iter().position(|fix| fix.required) == Some(offer.rank);
-        let is_port = files.is_port() || self.weave.original(&test.path).dialect() == Dialect::Python2;
-        if matches!(self.rules.find(&offer.found.finding.rule)?.0.origin, Origin::Project(_)) {
+        let is_port =
+            rule.upgrade || files.is_port() || self.weave.original(&test.path).dialect() == Dialect::Python2;
+        if matches!(plugin.origin, Origin::Project(_)) {
             Some("a plugin that only the project names may not edit tests; pass it with --plugins")
         } else if fix.grade == Grade::Safe || is_first_required {
             None

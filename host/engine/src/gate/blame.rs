@@ -1,5 +1,6 @@
 //! Makes a state the best one, after taking out the changes that cost it a test.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use recoat_model::{Event, SuiteOutcome, TestId};
@@ -61,7 +62,7 @@ impl Gate<'_> {
     }
 
     fn failing(&mut self, state: &State, tests: &[TestId], whole: bool) -> Result<Vec<TestId>, Halt> {
-        let outcome = self.bench.run(state, if whole { Trial::Whole } else { Trial::Only(tests) })?;
+        let outcome = self.run(state, if whole { Trial::Whole } else { Trial::Only(tests) })?;
         Ok(tests.iter().filter(|id| !outcome.passed(id)).cloned().collect())
     }
 
@@ -78,7 +79,7 @@ impl Gate<'_> {
             let mut middle =
                 Some(high - suspects).filter(|_| suspects > 0 && suspects * 2 < high).unwrap_or(high / 2);
             while high - low > 1 {
-                let failing = self.failing(&self.extend(&good, &pending[..middle]), &broke, whole)?;
+                let failing = self.failing(&self.prefix(&good, &pending, middle), &broke, whole)?;
                 if failing.is_empty() {
                     low = middle
                 } else {
@@ -86,7 +87,7 @@ impl Gate<'_> {
                 }
                 middle = low.midpoint(high);
             }
-            let (without, with) = (self.extend(&good, &pending[..low]), self.extend(&good, &pending[..high]));
+            let (without, with) = (self.prefix(&good, &pending, low), self.prefix(&good, &pending, high));
             let mut steady = broke.clone();
             for _ in 0..REPEATS {
                 steady = self.failing(&with, &steady, whole)?;
@@ -104,9 +105,7 @@ impl Gate<'_> {
                 continue;
             }
             let guilty = self.with_its_group(&state, pending[low]);
-            for id in &guilty {
-                self.reject(*id, format!("it broke {}", counted(&steady)), steady.clone());
-            }
+            self.convict(&guilty, &format!("it broke {}", counted(&steady)), &steady);
             good = self.catalog().without(&without, &guilty);
             let rest = self.catalog().without(&state, &guilty);
             pending.retain(|id| rest.contains(*id) && !good.contains(*id));
@@ -114,6 +113,16 @@ impl Gate<'_> {
             lost = if pending.is_empty() { Vec::new() } else { self.failing(&state, &lost, whole)? };
         }
         Ok(state)
+    }
+
+    /// `base` with the first `count` of `pending`. Half an upgrade fails for no one's fault, so an
+    /// upgrade comes in whole, with its last change.
+    fn prefix(&self, base: &State, pending: &[ChangeId], count: usize) -> State {
+        let upgrade = |id: &ChangeId| self.catalog().candidate(*id).upgrade();
+        let (first, rest) = pending.split_at(count);
+        let unfinished: BTreeSet<&String> = rest.iter().filter_map(upgrade).collect();
+        let is_due = |id: &ChangeId| upgrade(id).is_none_or(|group| !unfinished.contains(group));
+        self.extend(base, &first.iter().copied().filter(is_due).collect::<Vec<_>>())
     }
 
     /// `base` with more changes, each in the place of its sites' earlier choice.
@@ -152,7 +161,7 @@ impl Gate<'_> {
     }
 }
 
-fn counted(tests: &[TestId]) -> String {
+pub(super) fn counted(tests: &[TestId]) -> String {
     match tests {
         [only] => only.clone(),
         _ => format!("{} tests", tests.len()),

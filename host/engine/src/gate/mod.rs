@@ -9,8 +9,9 @@ mod rank;
 mod search;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -18,7 +19,7 @@ use recoat_model::{Event, Grade, Status, SuiteOutcome, TestId};
 
 use self::evidence::Executed;
 use crate::Error;
-use crate::catalog::{Candidate, Catalog, ChangeId, Key, SiteId, State};
+use crate::catalog::{Candidate, Catalog, ChangeId, Key, Role, SiteId, State};
 
 /// How often rules are run again on their own results.
 pub const ROUNDS: usize = 10;
@@ -30,6 +31,8 @@ pub trait Bench {
     fn refresh(&mut self, state: &State, guesses: bool);
     /// For each of `paths` that the state spoils, the reason.
     fn guard(&mut self, state: &State, paths: &[&str]) -> BTreeMap<String, String>;
+    /// Gets the dependencies that the state needs, or says why it cannot have them.
+    fn provide(&mut self, state: &State) -> Result<Option<Lack>, Halt>;
     fn run(&mut self, state: &State, trial: Trial) -> Result<SuiteOutcome, Halt>;
     /// Whether some tests can be run without the rest, and lines are known for each.
     fn can_select(&self) -> bool;
@@ -44,6 +47,14 @@ pub enum Trial<'a> {
     Only(&'a [TestId]),
     /// Like `Only`, but a hang gets little patience and ends the run.
     Guess(&'a [TestId]),
+}
+
+/// Why a state cannot have its dependencies.
+#[derive(Clone)]
+pub struct Lack {
+    /// The files that declare them.
+    pub paths: Vec<String>,
+    pub reason: String,
 }
 
 pub enum Halt {
@@ -71,8 +82,13 @@ pub struct Rejection {
 pub struct Gate<'a> {
     pub bench: &'a mut dyn Bench,
     policy: Policy,
-    /// The best state so far. The whole suite has run on it, and lost no test.
-    pub state: State,
+    /// The best state so far. The whole suite has run on it, and lost no test. Like all the states that
+    /// the gate weighs, it leaves out the derived fixes, which join a state when it is run or delivered.
+    state: State,
+    /// Each state that has been completed, with its derived fixes.
+    completed: HashMap<State, State>,
+    /// The groups of the upgrades that were rejected.
+    abandoned: BTreeSet<String>,
     pub outcome: Rc<SuiteOutcome>,
     /// The tests that ought to pass, if a reference interpreter named them.
     pub wanted: Option<BTreeSet<TestId>>,
@@ -88,7 +104,21 @@ pub struct Gate<'a> {
 impl<'a> Gate<'a> {
     pub fn new(bench: &'a mut dyn Bench, policy: Policy) -> Self {
         let (state, outcome, wanted, rejected, flaky, helped, spent, whole_time) = Default::default();
-        Self { bench, policy, state, outcome, wanted, rejected, flaky, helped, spent, whole_time }
+        let (completed, abandoned) = Default::default();
+        Self {
+            bench,
+            policy,
+            state,
+            completed,
+            abandoned,
+            outcome,
+            wanted,
+            rejected,
+            flaky,
+            helped,
+            spent,
+            whole_time,
+        }
     }
 
     fn catalog(&self) -> &Catalog {
@@ -96,19 +126,21 @@ impl<'a> Gate<'a> {
     }
 
     /// Keeps what needs no test.
-    pub fn decide_untested(&mut self) {
+    pub fn decide_untested(&mut self) -> Result<(), Halt> {
         // An optional fix may copy text, which a rule marked `once` would then pass over.
-        let required = self.settle(State::new(), None);
-        self.state = self.settle(required, Some(&Executed::default()));
+        self.state = self.advance(None)?;
+        self.state = self.advance(Some(&Executed::default()))?;
+        Ok(())
     }
 
     /// Goes from the baseline's outcome to the best state that it can verify. If it is halted,
     /// `state` is still the best so far.
     pub fn decide(&mut self, baseline: Rc<SuiteOutcome>) -> Result<(), Halt> {
         self.outcome = baseline;
+        self.confirm_derived()?;
         for round in 0..ROUNDS {
             self.bench.tell(Event::Step("Applying required fixes".into()));
-            let state = self.settle(self.state.clone(), None);
+            let state = self.advance(None)?;
             if round > 0 && state == self.state {
                 break;
             }
@@ -120,7 +152,7 @@ impl<'a> Gate<'a> {
         for _ in 0..ROUNDS {
             self.bench.tell(Event::Step("Applying optional fixes".into()));
             let executed = Executed::new(&self.outcome, &self.flaky, self.bench.can_select());
-            let state = self.settle(self.state.clone(), Some(&executed));
+            let state = self.advance(Some(&executed))?;
             if state == self.state {
                 break;
             }
@@ -130,9 +162,14 @@ impl<'a> Gate<'a> {
         Ok(())
     }
 
+    fn run(&mut self, state: &State, trial: Trial) -> Result<SuiteOutcome, Halt> {
+        let state = self.complete(state);
+        self.bench.run(&state, trial)
+    }
+
     fn run_whole(&mut self, state: &State) -> Result<Rc<SuiteOutcome>, Halt> {
         let started = self.bench.elapsed();
-        let outcome = self.bench.run(state, Trial::Whole)?;
+        let outcome = self.run(state, Trial::Whole)?;
         self.whole_time = self.bench.elapsed() - started;
         Ok(Rc::new(outcome))
     }
@@ -160,8 +197,13 @@ impl<'a> Gate<'a> {
     }
 
     fn is_allowed(&self, id: ChangeId) -> bool {
+        self.catalog().candidate(id).role != Role::Derived && self.is_open(id)
+    }
+
+    fn is_open(&self, id: ChangeId) -> bool {
         let candidate = self.catalog().candidate(id);
         candidate.barred.is_none()
+            && candidate.upgrade().is_none_or(|group| !self.abandoned.contains(group))
             && (self.rejected.is_empty() || !self.rejected.contains_key(&candidate.key()))
     }
 

@@ -115,7 +115,7 @@ impl Gate<'_> {
 
     pub(super) fn run_guess(&mut self, state: &State, tests: &[TestId]) -> Result<SuiteOutcome, Halt> {
         self.spent.runs += 1;
-        self.bench.run(state, Trial::Guess(tests))
+        self.run(state, Trial::Guess(tests))
     }
 }
 

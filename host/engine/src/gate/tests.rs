@@ -16,6 +16,10 @@ struct Fake {
     runs: usize,
     whole_runs: usize,
     stop_after: usize,
+    /// Whether a site has a finding in a state.
+    is_found: fn(SiteId, &State) -> bool,
+    /// A change whose dependencies cannot be had.
+    uninstallable: Option<ChangeId>,
 }
 
 impl Fake {
@@ -46,6 +50,7 @@ impl Fake {
                     grade,
                     required,
                     group: None,
+                    role: Role::Free,
                     family: format!("fix {rank}"),
                     symptoms: Vec::new(),
                     places: vec![place.clone()],
@@ -65,7 +70,20 @@ impl Fake {
             runs: 0,
             whole_runs: 0,
             stop_after: usize::MAX,
+            is_found: |_, _| true,
+            uninstallable: None,
         }
+    }
+
+    fn cast(mut self, role: Role, ids: &[ChangeId]) -> Self {
+        for id in ids {
+            let candidate = self.catalog.entries[*id].candidate.as_mut().unwrap();
+            (candidate.role, candidate.group) = (role, (role != Role::Derived).then(|| "v6".into()));
+            if role != Role::Forced {
+                candidate.paths = vec!["package.json".into()];
+            }
+        }
+        self
     }
 
     /// The changes kept, the changes rejected, and the flaky tests.
@@ -80,7 +98,7 @@ impl Fake {
         let mut gate = Gate::new(self, policy);
         let _ = gate.decide(Rc::new(baseline));
         (
-            gate.state.iter().collect(),
+            gate.result().iter().collect(),
             gate.rejected.values().map(|it| it.change).collect(),
             Vec::from_iter(gate.flaky),
         )
@@ -94,7 +112,7 @@ impl Bench for Fake {
 
     fn refresh(&mut self, state: &State, _: bool) {
         self.catalog.open = (0..self.catalog.sites.len())
-            .filter(|site| self.catalog.chosen(state, *site).is_none())
+            .filter(|site| self.catalog.chosen(state, *site).is_none() && (self.is_found)(*site, state))
             .collect();
     }
 
@@ -104,6 +122,11 @@ impl Bench for Fake {
             .filter(|id| state.contains(**id))
             .map(|_| ("a.py".into(), "spoiled".into()))
             .collect()
+    }
+
+    fn provide(&mut self, state: &State) -> Result<Option<Lack>, Halt> {
+        let lack = |_| Lack { paths: vec!["package.json".into()], reason: "no such package".into() };
+        Ok(self.uninstallable.filter(|id| state.contains(*id)).map(lack))
     }
 
     fn run(&mut self, state: &State, trial: Trial) -> Result<SuiteOutcome, Halt> {
@@ -268,5 +291,84 @@ fn a_stop_at_any_point_leaves_a_state_that_loses_nothing() {
         let kept = fake.decide().0;
         assert!(!kept.contains(&2), "stopped after {stop_after} runs");
         assert!(stop_after < 24 || kept == [0, 1, 3]);
+    }
+}
+
+/// Sites 0 to 2 move to a new library. Change 3 adds that, and 4 drops the old one.
+fn replacement(bad: &'static [ChangeId]) -> Fake {
+    let mut fake = Fake::new(&[&[RISKY], &[RISKY], &[RISKY], &[SAFE], &[SAFE]], move |state| {
+        assert!(fits(state), "{state:?} was run");
+        vec![test("t", 1..=3, bad.iter().any(|id| state.contains(*id)).then_some(3))]
+    });
+    fake.is_found = |site, state| site < 3 || is_due(site, state);
+    fake.cast(Role::Derived, &[3, 4])
+}
+
+fn is_due(derived: ChangeId, state: &State) -> bool {
+    (0..3).filter(|id| state.contains(*id)).count() >= if derived == 3 { 1 } else { 3 }
+}
+
+fn fits(state: &State) -> bool {
+    [3, 4].into_iter().all(|id| state.contains(id) == is_due(id, state))
+}
+
+#[test]
+fn every_state_that_is_run_or_delivered_has_the_derived_fixes_that_fit_it() {
+    assert_eq!(replacement(&[]).decide().0, [0, 1, 2, 3, 4]);
+    assert_eq!(replacement(&[1]).decide().0, [0, 2, 3]);
+    assert_eq!(replacement(&[0, 1, 2]).decide().0, [0; 0]);
+    for stop_after in 1..15 {
+        let mut fake = replacement(&[1]);
+        fake.stop_after = stop_after;
+        assert!(fits(&State::from_iter(fake.decide().0)), "stopped after {stop_after} runs");
+    }
+}
+
+#[test]
+fn a_derived_fix_of_the_untouched_project_is_tested_too() {
+    let fake = || {
+        Fake::new(&[&[SAFE], &[SAFE], &[SAFE]], |state| {
+            vec![test("t", 1..=3, state.contains(1).then_some(1))]
+        })
+        .cast(Role::Derived, &[0, 1])
+    };
+    assert_eq!(fake().decide(), (vec![0, 2], vec![1], vec![]));
+    let mut stopped = fake();
+    stopped.stop_after = 1;
+    assert_eq!(stopped.decide().0, [0; 0]);
+}
+
+#[test]
+fn a_dependency_that_cannot_be_had_costs_the_fixes_that_need_it_and_no_run() {
+    let mut fake = replacement(&[]);
+    fake.uninstallable = Some(3);
+    assert_eq!((fake.decide(), fake.runs), ((vec![], vec![0, 1, 2], vec![]), 1));
+}
+
+/// Change 0 is the new version, and forces 1 or 2, and in a later round 4. Change 3 stands apart.
+fn upgrade(breaks: fn(&State) -> bool) -> Fake {
+    let mut fake = Fake::new(&[&[REQUIRED], &[REQUIRED, REQUIRED], &[REQUIRED], &[REQUIRED]], move |state| {
+        let parts = [state.contains(0), state.contains(1) || state.contains(2), state.contains(4)];
+        vec![test("t", 1..=4, (parts.contains(&!parts[0]) || breaks(state)).then_some(2))]
+    });
+    fake.is_found = |site, state| site != 3 || state.contains(1) || state.contains(2);
+    fake.cast(Role::Forcing, &[0]).cast(Role::Forced, &[1, 2, 4])
+}
+
+#[test]
+fn an_upgrade_stays_or_goes_whole_across_rounds() {
+    assert_eq!(upgrade(|_| false).decide().0, [0, 1, 3, 4]);
+    assert_eq!(upgrade(|state| state.contains(1)).decide().0, [0, 2, 3, 4]);
+    assert_eq!(upgrade(|state| state.contains(4)).decide(), (vec![3], vec![0, 1, 2, 4], vec![]));
+    assert_eq!(upgrade(|state| state.contains(3)).decide(), (vec![0, 1, 4], vec![3], vec![]));
+}
+
+#[test]
+fn an_upgrade_goes_whole_when_the_guard_or_the_install_refuses_a_part() {
+    for (spoilers, uninstallable, kept) in
+        [(vec![1], None, vec![0, 2, 3, 4]), (vec![4], None, vec![3]), (vec![], Some(0), vec![3])]
+    {
+        let mut fake = Fake { spoilers, uninstallable, ..upgrade(|_| false) };
+        assert_eq!(fake.decide().0, kept);
     }
 }

@@ -10,7 +10,7 @@ use super::{Cause, Counts, Kept, Located, Reference, Rejected, Report, RuleSumma
 use crate::Workspace;
 use crate::analysis::Purpose;
 use crate::bench::ProjectBench;
-use crate::catalog::{Catalog, ChangeId, Key, Site, SiteId, State};
+use crate::catalog::{Catalog, ChangeId, Key, Role, Site, SiteId, State};
 use crate::draft::Draft;
 use crate::gate::evidence::Executed;
 use crate::gate::failure::Signature;
@@ -27,6 +27,7 @@ pub struct Decision {
     pub stopped: bool,
     /// The rule of each.
     pub findings_before: Vec<String>,
+    pub notes: Vec<String>,
     after: Rc<SuiteOutcome>,
     rejected: BTreeMap<Key, Rejection>,
     flaky: BTreeSet<TestId>,
@@ -36,7 +37,7 @@ pub struct Decision {
 
 impl Decision {
     pub fn take(&mut self, gate: Gate) {
-        (self.state, self.after, self.rejected) = (gate.state, gate.outcome, gate.rejected);
+        (self.state, self.after, self.rejected) = (gate.result(), gate.outcome, gate.rejected);
         (self.flaky, self.helped, self.search_ran_out) = (gate.flaky, gate.helped, gate.spent.ran_out);
     }
 }
@@ -74,7 +75,7 @@ pub fn assemble(
 
     let mut notes: Vec<String> = workspace.suggest_port(&draft.dialects).into_iter().collect();
     notes.extend(bench.suite.iter().flat_map(|suite| suite.runner.advice(&decision.after)));
-    notes.extend(workspace.rules.notes.clone());
+    notes.extend(workspace.rules.notes.iter().chain(&decision.notes).cloned());
     if decision.search_ran_out {
         notes.push(
             "The search spent its budget with guesses left to try. --search-time and --search-runs raise it."
@@ -100,7 +101,7 @@ pub fn assemble(
     Report {
         schema: super::SCHEMA,
         run,
-        target: draft.analyzer.target.clone(),
+        target: (!draft.dialects.is_empty()).then(|| draft.analyzer.target.clone()),
         stopped: decision.stopped,
         tests: tests.unwrap_or_default(),
         changed: results.iter().map(|result| result.path.clone()).collect(),
@@ -157,6 +158,12 @@ impl Assembler<'_> {
             }
             Some(witness) => {
                 (format!("run by {} and {} more", self.executed.example(witness), witness.tests - 1), true)
+            }
+            None if matches!(candidate.role, Role::Derived | Role::Forcing) => {
+                ("it goes with the other kept fixes".into(), false)
+            }
+            None if candidate.role == Role::Forced && candidate.grade != Grade::Safe => {
+                ("untested; the old form cannot work on the new version".into(), false)
             }
             None if candidate.grade == Grade::Safe => {
                 ("untested; the rule shows that it behaves the same".into(), false)

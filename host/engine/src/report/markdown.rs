@@ -126,7 +126,8 @@ impl Audit {
 impl Report {
     pub fn markdown(&self) -> String {
         let mut page = Page::default();
-        page.paragraph(format!("# Recoat migration to {}", text(&self.target)));
+        let target = self.target.as_ref().map(|target| format!(" to {}", text(target)));
+        page.paragraph(format!("# Recoat migration{}", target.unwrap_or_default()));
         page.paragraph(format!(
             "Kept {} in {}, rejected {}, and left {}.{}",
             counted(self.kept.len(), "fix"),

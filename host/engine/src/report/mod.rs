@@ -68,7 +68,8 @@ pub struct PluginError {
 pub struct Report {
     pub schema: u32,
     pub run: String,
-    pub target: String,
+    /// The version of Python, if any Python file was checked.
+    pub target: Option<String>,
     /// Whether an interrupt or the time limit ended it early.
     pub stopped: bool,
     pub tests: Tests,

@@ -47,6 +47,7 @@ impl Sheet {
         ) = Default::default();
         let grade = Grade::Safe;
         let candidate = Candidate {
+            role: crate::catalog::Role::Free,
             sites,
             rank,
             title,

@@ -33,6 +33,8 @@ pub struct Namespaces {
     pub maps: Option<(String, String)>,
     pub mounts: Mounts,
     pub ports: Vec<u16>,
+    /// Whether to stay in the host's network.
+    pub network: bool,
     /// Takes the listener for each port to Recoat.
     pub courier: RawFd,
 }
@@ -108,7 +110,8 @@ impl Confinement {
 impl Namespaces {
     fn create(&self) -> io::Result<()> {
         let user = if self.maps.is_some() { libc::CLONE_NEWUSER } else { 0 };
-        let others = libc::CLONE_NEWPID | libc::CLONE_NEWNET | libc::CLONE_NEWNS | libc::CLONE_NEWIPC;
+        let network = if self.network { 0 } else { libc::CLONE_NEWNET };
+        let others = libc::CLONE_NEWPID | network | libc::CLONE_NEWNS | libc::CLONE_NEWIPC;
         // SAFETY: unshare takes no pointers.
         check(unsafe { libc::unshare(user | others) })?;
         if let Some((users, groups)) = &self.maps {
@@ -116,7 +119,9 @@ impl Namespaces {
             write(c"/proc/self/uid_map", users)?;
             write(c"/proc/self/gid_map", groups)?;
         }
-        forward::raise_loopback()?;
+        if !self.network {
+            forward::raise_loopback()?;
+        }
         self.ports.iter().try_for_each(|&port| forward::send_listener(port, self.courier))
     }
 }

@@ -1,0 +1,164 @@
+//! Keeps code and its declared dependencies in step: derived fixes, whole upgrades and installs.
+
+use std::collections::BTreeSet;
+
+use recoat_model::{Event, TestId};
+
+use super::blame::counted;
+use super::evidence::Executed;
+use super::{Gate, Halt, Lack, ROUNDS, Rejection, Trial};
+use crate::catalog::{ChangeId, Role, State};
+
+impl Gate<'_> {
+    /// The best state, with the derived fixes that it was verified with.
+    pub fn result(&self) -> State {
+        self.completed.get(&self.state).unwrap_or(&self.state).clone()
+    }
+
+    /// `state` with the fixes that `finish` derives from it.
+    pub(super) fn complete(&mut self, state: &State) -> State {
+        if let Some(known) = self.completed.get(state) {
+            return known.clone();
+        }
+        // Most projects have no such fix, and the search cannot afford to ask at every trial.
+        let has_any = self.catalog().candidates().any(|(_, candidate)| candidate.role == Role::Derived);
+        let mut whole = state.clone();
+        for _ in (0..ROUNDS).filter(|_| has_any) {
+            let (batch, rejections) = (self.derived(&whole), self.rejected.len());
+            let next = self.admit(&whole, &batch);
+            if next == whole && rejections == self.rejected.len() {
+                break;
+            }
+            whole = next;
+        }
+        self.completed.insert(state.clone(), whole.clone());
+        whole
+    }
+
+    fn derived(&mut self, state: &State) -> Vec<ChangeId> {
+        self.bench.refresh(state, false);
+        let catalog = self.catalog();
+        let is_due = |id: &&ChangeId| catalog.candidate(**id).role == Role::Derived && self.is_open(**id);
+        catalog
+            .open
+            .iter()
+            .filter_map(|site| catalog.sites[*site].alternatives.iter().find(is_due))
+            .copied()
+            .collect()
+    }
+
+    /// Tries one by one what is derived from the untouched project, since no other change can be blamed for it.
+    pub(super) fn confirm_derived(&mut self) -> Result<(), Halt> {
+        let mut verified = State::new();
+        for _ in 0..ROUNDS {
+            self.completed.insert(State::new(), verified.clone());
+            for id in self.derived(&verified) {
+                let next = self.admit(&verified, &[id]);
+                if next == verified {
+                    continue;
+                } else if let Some(lack) = self.bench.provide(&next)? {
+                    self.reject(id, lack.reason, Vec::new());
+                    continue;
+                }
+                let outcome = self.bench.run(&next, Trial::Whole)?;
+                match self.lost(&outcome) {
+                    lost if lost.is_empty() => (verified, self.outcome) = (next, outcome.into()),
+                    lost => self.reject(id, format!("it broke {}", counted(&lost)), lost),
+                }
+                self.completed.insert(State::new(), verified.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// The best state with all that [`Gate::settle`] adds, short of half an upgrade and of what cannot be installed.
+    pub(super) fn advance(&mut self, executed: Option<&Executed>) -> Result<State, Halt> {
+        let verified = self.result();
+        loop {
+            let state = self.settle(self.state.clone(), executed);
+            if self.abandon_unfinished(&state) {
+                continue;
+            }
+            let whole = self.complete(&state);
+            let Some(lack) = self.bench.provide(&whole)? else { return Ok(state) };
+            let guilty = self.needing(&verified, &whole, &lack);
+            if guilty.is_empty() {
+                return Ok(self.state.clone());
+            }
+            self.convict(&guilty, &lack.reason, &[]);
+            self.completed.remove(&state);
+        }
+    }
+
+    /// Rejects an upgrade that changes a version, if `state` leaves out one of its fixes.
+    fn abandon_unfinished(&mut self, state: &State) -> bool {
+        let catalog = self.catalog();
+        let forcing = catalog.candidates().filter(|(_, candidate)| candidate.role == Role::Forcing);
+        let mut groups: BTreeSet<String> = forcing.filter_map(|(_, it)| it.group.clone()).collect();
+        let is_verified = |group: &String| {
+            catalog.in_force(&self.state).any(|id| catalog.candidate(id).upgrade() == Some(group))
+        };
+        groups.retain(|group| !self.abandoned.contains(group) && !is_verified(group));
+        if groups.is_empty() {
+            return false;
+        }
+        self.bench.refresh(state, false);
+        let catalog = self.catalog();
+        let mut left = catalog.open.iter().flat_map(|site| &catalog.sites[*site].alternatives);
+        let is_part =
+            |id: &&ChangeId| catalog.candidate(**id).upgrade().is_some_and(|it| groups.contains(it));
+        let Some(&id) = left.find(is_part) else { return false };
+        let (candidate, site) = (catalog.candidate(id), &catalog.sites[catalog.candidate(id).sites[0]]);
+        let rejection = self.rejected.get(&candidate.key()).map(|it| it.reason.as_str());
+        let why = rejection.or(candidate.barred).unwrap_or("the rules did not settle");
+        let reason = format!("the upgrade's fix at {}:{} cannot be made: {why}", site.place.path, site.line);
+        self.convict(&[id], &reason, &[]);
+        true
+    }
+
+    /// The changes to take out of a completed state for what it lacks.
+    fn needing(&self, verified: &State, whole: &State, lack: &Lack) -> Vec<ChangeId> {
+        let catalog = self.catalog();
+        let plugin = |id: ChangeId| catalog.sites[catalog.candidate(id).sites[0]].rule.split('/').next();
+        let (derived, chosen): (Vec<ChangeId>, Vec<ChangeId>) = catalog
+            .in_force(whole)
+            .filter(|id| !verified.contains(*id))
+            .partition(|id| catalog.candidate(*id).role == Role::Derived);
+        let declaring = |ids: &[ChangeId]| -> Vec<ChangeId> {
+            let declares =
+                |id: &ChangeId| catalog.candidate(*id).paths.iter().any(|it| lack.paths.contains(it));
+            ids.iter().copied().filter(declares).collect()
+        };
+        let (derived, direct) = (declaring(&derived), declaring(&chosen));
+        let causes: Vec<ChangeId> =
+            chosen.into_iter().filter(|id| derived.iter().any(|it| plugin(*it) == plugin(*id))).collect();
+        // Of the fixes that a dependency is derived from, those that import nothing may well do without it.
+        let imports = |id: &ChangeId| {
+            catalog.entries[*id].requires.iter().any(|it| catalog.entries[*it].candidate.is_none())
+        };
+        let importing = causes.iter().copied().filter(imports).collect();
+        [direct, importing, causes, derived].into_iter().find(|ids| !ids.is_empty()).unwrap_or_default()
+    }
+
+    /// Rejects changes for one reason, and with any that is part of an upgrade all the rest of that.
+    pub(super) fn convict(&mut self, guilty: &[ChangeId], reason: &str, broke: &[TestId]) {
+        let catalog = self.bench.catalog();
+        let groups: BTreeSet<&String> =
+            guilty.iter().filter_map(|id| catalog.candidate(*id).upgrade()).collect();
+        let falls = |id: ChangeId| {
+            guilty.contains(&id) || catalog.candidate(id).upgrade().is_some_and(|it| groups.contains(it))
+        };
+        if groups.is_empty() && (guilty.len() == 1 || !broke.is_empty()) {
+            return guilty.iter().for_each(|id| self.reject(*id, reason.into(), broke.into()));
+        }
+        for (change, candidate) in catalog.candidates().filter(|(id, _)| falls(*id)) {
+            self.rejected
+                .insert(candidate.key(), Rejection { change, reason: reason.into(), broke: broke.into() });
+        }
+        let what = groups
+            .first()
+            .map_or(format!("{} fixes", guilty.len()), |group| format!("all of the upgrade {group}"));
+        self.bench.tell(Event::Note(format!("Rejected {what}: {reason}")));
+        self.abandoned.extend(groups.into_iter().cloned());
+    }
+}

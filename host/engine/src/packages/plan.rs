@@ -1,0 +1,146 @@
+//! Works out what changes to package.json files mean for each place where a package manager runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use recoat_model::FileResult;
+use recoat_project::{Globs, Project};
+use recoat_runner::Manager;
+use serde_json::Value;
+
+use super::range::allows;
+
+pub const MANIFEST: &str = "package.json";
+const SECTIONS: [&str; 4] = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
+
+/// One line of a section of dependencies.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Need {
+    /// That of its package.json.
+    pub folder: String,
+    pub name: String,
+    pub range: String,
+    section: &'static str,
+}
+
+/// The changes under one package or workspace root. A folder is empty or ends with a slash.
+#[derive(Clone, Default)]
+pub struct Plan {
+    pub folder: String,
+    pub manifests: Vec<FileResult>,
+    pub added: BTreeSet<Need>,
+    pub removed: BTreeSet<Need>,
+}
+
+impl Plan {
+    pub fn all(project: &Project, results: &[FileResult]) -> Vec<Self> {
+        let mut plans = BTreeMap::<String, Self>::new();
+        for result in results {
+            let Some(own) = folder_of(&result.path) else { continue };
+            let [before, after] =
+                [&result.before, &result.after].map(|it| needs(own, it.as_deref().unwrap_or_default()));
+            if before != after {
+                let folder = root_of(project, own);
+                let plan = plans.entry(folder.clone()).or_insert(Self { folder, ..Self::default() });
+                plan.manifests.push(result.clone());
+                plan.added.extend(after.difference(&before).cloned());
+                plan.removed.extend(before.difference(&after).cloned());
+            }
+        }
+        plans.into_values().collect()
+    }
+
+    /// With the path of its lockfile, if there is one.
+    pub fn manager(&self, project: &Project) -> (Manager, Option<String>) {
+        let read = |name: &str| project.read(&format!("{}{name}", self.folder)).ok();
+        let manifest = parse(&read(MANIFEST).unwrap_or_default()).unwrap_or_default();
+        let (manager, lock) = Manager::detect(manifest["packageManager"].as_str().unwrap_or_default(), read);
+        (manager, lock.map(|name| format!("{}{name}", self.folder)))
+    }
+
+    /// The folders of the packages that an install here serves, of those among `paths`.
+    pub fn members(&self, project: &Project, paths: &[String]) -> BTreeSet<String> {
+        let inside =
+            paths.iter().filter_map(|path| folder_of(path)).filter(|it| root_of(project, it) == self.folder);
+        inside.map(Into::into).chain([self.folder.clone()]).collect()
+    }
+}
+
+impl Need {
+    /// Whether what Node would load from the project or copy at `root` is in range. `None` if that cannot be told.
+    pub fn is_met(&self, root: &Path) -> Option<bool> {
+        let read = |above: &Path| {
+            fs::read(root.join(above).join("node_modules").join(&self.name).join(MANIFEST)).ok()
+        };
+        let Some(bytes) = Path::new(&self.folder).ancestors().find_map(read) else { return Some(false) };
+        allows(&self.range, parse(&bytes).ok()?["version"].as_str()?)
+    }
+
+    /// Whether every manager installs it.
+    pub fn is_firm(&self) -> bool {
+        SECTIONS[..2].contains(&self.section)
+    }
+
+    /// Such as `github:a/b`, `a/b` or an address.
+    pub fn is_remote(&self) -> bool {
+        let is_local =
+            ["file:", "link:", "npm:", "workspace:", "."].iter().any(|it| self.range.starts_with(it));
+        self.range.contains(['/', ':']) && !is_local
+    }
+}
+
+pub fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
+    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
+}
+
+pub fn needs(folder: &str, manifest: &[u8]) -> BTreeSet<Need> {
+    let manifest = parse(manifest).unwrap_or_default();
+    let lines = SECTIONS.iter().flat_map(|section| {
+        manifest[section].as_object().into_iter().flatten().filter_map(|(name, range)| {
+            Some(Need { folder: folder.into(), name: name.clone(), range: range.as_str()?.into(), section })
+        })
+    });
+    lines.collect()
+}
+
+/// The folder of a package.json.
+fn folder_of(path: &str) -> Option<&str> {
+    path.strip_suffix(MANIFEST).filter(|folder| folder.is_empty() || folder.ends_with('/'))
+}
+
+/// The root of the workspace that a package belongs to, or else its own folder.
+fn root_of(project: &Project, own: &str) -> String {
+    let above = own.trim_end_matches('/').rmatch_indices('/').map(|(slash, _)| &own[..=slash]);
+    let holds =
+        |root: &&str| has_member(&own[root.len()..], |name| project.read(&format!("{root}{name}")).ok());
+    above.chain([""]).find(holds).unwrap_or(own).to_owned()
+}
+
+/// The workspace above the project that it is a member of. Its lockfile is out of a patch's reach.
+pub fn enclosing_workspace(project: &Project) -> Option<&Path> {
+    project.root().ancestors().skip(1).find(|above| {
+        let member = project.root().strip_prefix(above).ok().and_then(Path::to_str);
+        member.is_some_and(|member| has_member(member, |name| fs::read(above.join(name)).ok()))
+    })
+}
+
+fn has_member(member: &str, read: impl Fn(&str) -> Option<Vec<u8>>) -> bool {
+    let manifest = parse(&read(MANIFEST).unwrap_or_default()).unwrap_or_default();
+    let listed = manifest["workspaces"].as_array().or(manifest["workspaces"]["packages"].as_array());
+    let pnpm = String::from_utf8(read("pnpm-workspace.yaml").unwrap_or_default()).unwrap_or_default();
+    let list = pnpm.split_once("packages:").map_or("", |it| it.1).lines();
+    let list = list
+        .take_while(|line| !line.starts_with(char::is_alphabetic))
+        .filter_map(|line| line.split('#').next());
+    let from_pnpm =
+        list.flat_map(|line| line.split(',')).map(|it| it.trim_matches([' ', '-', '[', ']', '"', '\'']));
+    let patterns: Vec<&str> =
+        listed.into_iter().flatten().filter_map(Value::as_str).chain(from_pnpm).collect();
+    let matches = |pattern: &str| {
+        let globs = Globs::new(&[pattern.trim_end_matches('/').to_owned()]);
+        !pattern.is_empty() && globs.is_ok_and(|it| it.matches(member.trim_end_matches('/')))
+    };
+    patterns.iter().any(|it| matches(it))
+        && !patterns.iter().filter_map(|it| it.strip_prefix('!')).any(matches)
+}

@@ -1,0 +1,86 @@
+//! Looks at a project's upgrades before its tests run: those on offer, and what the selected ones will need.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Instant;
+
+use recoat_model::{FileResult, Finding, Grade};
+
+use crate::analysis::{Analyzer, Purpose};
+use crate::bench::ProjectBench;
+use crate::draft::Draft;
+use crate::files::{Files, Overlay};
+use crate::gate::{Gate, Policy};
+use crate::report::counted;
+use crate::rules::Selection;
+use crate::{Error, Observer, Workspace};
+
+impl Workspace {
+    pub(crate) fn is_upgrading(&self) -> bool {
+        self.rules.having(Selection::On).any(|(_, rule)| rule.upgrade)
+    }
+
+    fn upgrade_findings(
+        &self,
+        files: &Arc<Files>,
+        paths: &[String],
+        selection: Selection,
+        observer: Observer,
+    ) -> Vec<Finding> {
+        let (mut analyzer, overlay) =
+            (Analyzer::new(self, self.target(None), observer), Arc::new(Overlay::new(files)));
+        let checked =
+            analyzer.check(&overlay, paths, Purpose::Upgrades(selection), |checked| checked.findings);
+        checked.into_iter().flatten().flatten().collect()
+    }
+
+    /// A note on each upgrade that has findings but was not selected.
+    pub(crate) fn suggest_upgrades(
+        &self,
+        files: &Arc<Files>,
+        paths: &[String],
+        observer: Observer,
+    ) -> Vec<String> {
+        let mut counts = BTreeMap::<String, usize>::new();
+        for finding in self.upgrade_findings(files, paths, Selection::Offered, observer) {
+            *counts.entry(finding.rule.split('/').next().unwrap_or_default().into()).or_default() += 1;
+        }
+        let note = |(plugin, count)| {
+            format!(
+                "The upgrade `{plugin}` has {} here. It runs with `--select {plugin}`.",
+                counted(count, "finding")
+            )
+        };
+        counts.into_iter().map(note).collect()
+    }
+
+    /// The groups of the selected upgrades that have fixes in files which the command's paths leave out.
+    pub(crate) fn groups_outside(
+        &self,
+        files: &Arc<Files>,
+        scope: &[String],
+        observer: Observer,
+    ) -> BTreeSet<String> {
+        if !self.is_upgrading() || self.paths.iter().any(String::is_empty) {
+            return BTreeSet::new();
+        }
+        let outside: Vec<String> =
+            files.paths().iter().filter(|path| scope.binary_search(path).is_err()).cloned().collect();
+        let findings = self.upgrade_findings(files, &outside, Selection::On, observer);
+        findings.into_iter().flat_map(|finding| finding.fixes).filter_map(|fix| fix.group).collect()
+    }
+
+    /// What the rules would make of the project if the tests vouched for every risky fix.
+    pub(crate) fn forecast(&self, scope: &[String], observer: Observer) -> Result<Vec<FileResult>, Error> {
+        let files = self.files(true)?;
+        let mut draft =
+            Draft::new(Analyzer::new(self, self.target(None), observer), Arc::clone(&files), scope.into());
+        draft.hold_back(self.groups_outside(&files, scope, observer));
+        let mut bench = ProjectBench { draft, suite: None, packages: None, started: Instant::now() };
+        let mut gate = Gate::new(&mut bench, Policy { untested: Grade::Risky, ..self.policy() });
+        // Only an install can halt it.
+        _ = gate.decide_untested();
+        let state = gate.result();
+        Ok(bench.draft.weave.results(&state)?)
+    }
+}
