@@ -18,6 +18,7 @@ mod plugins;
 mod policy;
 mod porting;
 mod publishing;
+mod react_router;
 mod sample;
 mod scope;
 mod sdk_js;
