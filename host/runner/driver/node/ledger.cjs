@@ -36,7 +36,8 @@ class Ledger {
   add({ lines, loaded, mixed, begin, result, broken, worker }) {
     this.worker ??= worker;
     const id = this.running ?? begin ?? result?.id;
-    if (lines) this.slices.push({ lines, id, kind: loaded ? "load" : begin && !this.running ? "before" : id ? "test" : "rest" });
+    const kind = loaded ? "load" : begin && !this.running ? "before" : id ? "test" : "rest";
+    if (lines) this.slices.push({ lines, id, kind });
     if (result) this.results.set(result.id, result);
     this.running = begin ?? (result?.id === this.running ? undefined : this.running);
     this.isLoaded ||= Boolean(loaded);

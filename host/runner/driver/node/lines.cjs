@@ -7,7 +7,8 @@ const { tokensOf } = require("./positions.cjs");
 
 /**
  * @import { Profiler } from "node:inspector"
- * @typedef {{source: string, tokens: import("./positions.cjs").Token[], functions: Map<string, Profiler.CoverageRange>}} Script
+ * @import { Token } from "./positions.cjs"
+ * @typedef {{source: string, tokens: Token[], functions: Map<string, Profiler.CoverageRange>}} Script
  */
 
 /** A token did not run, ran, or keeps its line from counting as run. */
@@ -48,7 +49,8 @@ function scriptOf({ scriptId, url }) {
   if (!scripts.has(scriptId)) {
     const path = ownPath(url);
     const source = path && ask("Debugger.getScriptSource", { scriptId })?.scriptSource;
-    scripts.set(scriptId, path && source ? { source, tokens: tokensOf(source, path), functions: new Map() } : undefined);
+    const script = path && source ? { source, tokens: tokensOf(source, path), functions: new Map() } : undefined;
+    scripts.set(scriptId, script);
   }
   return scripts.get(scriptId);
 }
