@@ -232,6 +232,10 @@ impl Rules {
         })
     }
 
+    pub(crate) fn is(&self, rule: &Rule, selection: Selection) -> bool {
+        self.having(selection).any(|(_, other)| std::ptr::eq(other, rule))
+    }
+
     /// Whether the rules that `migrate` runs read the language.
     pub(crate) fn read(&self, language: Language) -> bool {
         self.having(Selection::On).any(|(plugin, _)| plugin.reads(language))

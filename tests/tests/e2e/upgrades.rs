@@ -225,3 +225,14 @@ fn package_json_stays_valid_and_keeps_the_runners_settings() {
         .says("runner's configuration");
     assert_eq!(app.project.read("package.json"), MANIFEST);
 }
+
+#[test]
+fn a_policy_has_an_upgrade_reported_but_not_made() {
+    let app = App::new(SWAPPABLE, OLD_CALL);
+    app.project.write("policy.toml", "schema = 1\nrequire = ['moment']\n");
+    app.project.write("package.json", r#"{"dependencies": {"moment": "^2.30.0"}}"#);
+    app.project.write("a.js", "const moment = require('moment');\nexports.now = moment().valueOf();\n");
+    let ran = app.project.run(&["migrate", "--no-tests", "--policy", "policy.toml", "--format", "json"]);
+    let report = ran.exits(0).says("made only when it is selected").json();
+    assert_eq!((&report["changed"], &report["rejected"]), (&json!([]), &json!([])));
+}

@@ -45,7 +45,11 @@ impl<'a> Offer<'a> {
 
     fn role(self, rules: &Rules) -> Role {
         let (fix, from_finish) = (self.fix(), self.found.from_finish);
-        let is_upgrade = || rules.find(&self.found.finding.rule).is_some_and(|(_, rule)| rule.upgrade);
+        let is_upgrade = || {
+            rules
+                .find(&self.found.finding.rule)
+                .is_some_and(|(_, rule)| rule.upgrade && rules.is(rule, Selection::On))
+        };
         let is_needed = || self.found.finding.fixes.iter().any(|it| it.required && it.group == fix.group);
         match &fix.group {
             None if from_finish && (fix.required || fix.grade == Grade::Safe) => Role::Derived,
@@ -263,7 +267,7 @@ impl Round<'_> {
     fn bar(&self, offer: Offer) -> Option<&'static str> {
         let (fix, files) = (offer.fix(), &self.weave.files);
         let (plugin, rule) = self.rules.find(&offer.found.finding.rule)?;
-        if rule.upgrade && self.rules.having(Selection::Watched).any(|(_, it)| std::ptr::eq(it, rule)) {
+        if rule.upgrade && self.rules.is(rule, Selection::Watched) {
             return Some("an upgrade is made only when it is selected; name it with --select");
         }
         if fix.change.operations.iter().flat_map(|it| it.paths()).any(|path| files.is_test(path)) {

@@ -211,6 +211,9 @@ impl<'a> Packages<'a> {
         if result.is_err() && self.workspace.must_stop(self.observer, self.started) {
             return Err(Halt::Stopped);
         }
+        if result.is_ok() && !lock_only && !plan.added.is_empty() {
+            self.observer.tell(Event::Step("Testing on the new packages".into()));
+        }
         self.attempts.push(Attempt { plan: plan.clone(), result });
         Ok(self.attempts.len() - 1)
     }
