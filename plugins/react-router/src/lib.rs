@@ -1,1 +1,42 @@
 //! Moves code from React Router 5 to 6.
+//!
+//! A route's rewrite depends on the version 5 form of its parents and its component, so a file is
+//! planned whole and changed in one round. The rules each contribute to that [`plan::Plan`].
+
+mod adapters;
+mod api;
+mod components;
+mod content;
+mod draft;
+mod hooks;
+mod jsx;
+mod members;
+mod modules;
+mod nesting;
+mod order;
+mod paths;
+mod pattern;
+mod plan;
+mod rules;
+
+const SOURCES: &str = "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}";
+
+recoat_sdk::plugin! {
+    name: "react-router",
+    rules: [
+        rules::history,
+        rules::links,
+        rules::matching,
+        rules::package,
+        rules::redirect,
+        rules::removed,
+        rules::route_props,
+        rules::routers,
+        rules::routes,
+        rules::types,
+    ],
+    languages: &["javascript", "typescript"],
+    read: &[SOURCES, "**/package.json"],
+    edit: &["**/package.json"],
+    survey: Some(modules::survey),
+}

@@ -23,6 +23,11 @@ fn python2() {
 }
 
 #[test]
+fn react_router() {
+    passes("react-router");
+}
+
+#[test]
 fn security() {
     passes("security");
 }

@@ -1,0 +1,72 @@
+//! Tells which of React Router's exports a node names, and which version a file is written for.
+
+use recoat_sdk::javascript::{Call, Package, meaning};
+use recoat_sdk::prelude::*;
+
+pub const MODULES: [&str; 2] = ["react-router-dom", "react-router"];
+
+/// What version 6 no longer exports.
+pub const REMOVED: [&str; 14] = [
+    "Switch",
+    "Redirect",
+    "Prompt",
+    "useHistory",
+    "useRouteMatch",
+    "withRouter",
+    "RouteComponentProps",
+    "RouteChildrenProps",
+    "RedirectProps",
+    "SwitchProps",
+    "StaticContext",
+    "StaticRouterContext",
+    "match",
+    "__RouterContext",
+];
+
+/// The export that an expression or a type stands for, however it was imported.
+pub fn export(node: Node) -> Option<String> {
+    let name = meaning(node)?;
+    let rest = MODULES.iter().find_map(|module| name.strip_prefix(module)?.strip_prefix(['.', '/']))?;
+    (!rest.contains(['.', '/'])).then(|| rest.to_owned())
+}
+
+pub fn is(node: Node, name: &str) -> bool {
+    export(node).is_some_and(|it| it == name)
+}
+
+/// Each place that reads an export, with the export's name.
+pub fn mentions(file: &'static File) -> Vec<(Node, String)> {
+    let reads = |node: &Node| match node.kind() {
+        "member_expression" | "nested_type_identifier" => true,
+        "identifier" | "type_identifier" | "shorthand_property_identifier" => {
+            node.binding().is_some_and(|it| it.definitions.iter().all(|it| it.node != *node))
+        }
+        _ => false,
+    };
+    if !file.text().contains("react-router") {
+        return Vec::new();
+    }
+    let nodes = file.root().subtree().filter(reads);
+    let opening = nodes.filter(|node| node.parent().is_some_and(|it| !it.is("jsx_closing_element")));
+    opening.filter_map(|node| Some((node, export(node)?))).collect()
+}
+
+pub fn is_call(node: Node, name: &str) -> bool {
+    Call::cast(node).is_some_and(|call| is(call.callee, name))
+}
+
+/// The major version that the file's package depends on.
+pub fn major(file: &File) -> Option<u32> {
+    Package::above(file.path()).find_map(|it| MODULES.iter().find_map(|name| it.dependency(name)))?.major()
+}
+
+/// The module from which the file should take new names.
+pub fn module(file: &File) -> &'static str {
+    let names =
+        |module: &str| ['"', '\''].iter().any(|quote| file.text().contains(&format!("{module}{quote}")));
+    let has_only_core = || {
+        Package::nearest(file.path())
+            .is_some_and(|it| it.dependency(MODULES[0]).is_none() && it.dependency(MODULES[1]).is_some())
+    };
+    MODULES[usize::from(!names(MODULES[0]) && (names(MODULES[1]) || has_only_core()))]
+}

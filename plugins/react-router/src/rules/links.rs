@@ -1,0 +1,254 @@
+//! `Link` and `NavLink`, and the target of any navigation.
+
+use recoat_sdk::javascript::{inner, is_function, string_value};
+use recoat_sdk::prelude::*;
+
+use crate::components::props;
+use crate::content::sole_result;
+use crate::draft::{copy, router};
+use crate::hooks::{Host, component_of};
+use crate::jsx::{Tag, attribute, key, operand, property};
+use crate::modules::definition;
+use crate::plan::{Outcome, Plan, blocked};
+
+rule! {
+    /// Finds the props of `Link` and `NavLink` that version 6 dropped or reads differently.
+    ///
+    /// `exact` becomes `end`, the active class and style become functions, and `state` moves out of `to`.
+    ///
+    /// ```jsx
+    /// import { NavLink } from "react-router-dom";
+    ///
+    /// export const Tab = () => <NavLink exact to="/" activeClassName="on" />;
+    /// ```
+    ///
+    /// ```jsx
+    /// import { NavLink } from "react-router-dom";
+    ///
+    /// export const Tab = () => <NavLink end to="/" className={({ isActive }) => (isActive ? "on" : undefined)} />;
+    /// ```
+    id: "links",
+    risk: "A link to `/` is active only at `/`, and `aria-current` no longer follows `isActive`.",
+    kinds: &["program"],
+    triggers: &["react-router"],
+    upgrade: true,
+    survey: true,
+}
+
+fn check(root: Node) -> Vec<Finding> {
+    crate::plan::findings(root, RULE.id)
+}
+
+const DROPPED: [&str; 9] = [
+    "exact",
+    "strict",
+    "sensitive",
+    "activeClassName",
+    "activeStyle",
+    "isActive",
+    "location",
+    "innerRef",
+    "component",
+];
+
+pub fn contribute(plan: &mut Plan) {
+    // Such as `<Button component={NavLink} exact>`, which hands its props on.
+    let lent = |export| {
+        plan.named(export)
+            .into_iter()
+            .filter_map(Tag::given)
+            .filter(|it| matches!(it.1, "component" | "as" | "tag"))
+    };
+    let lent: Vec<(Tag, bool)> = lent("Link").chain(lent("NavLink")).map(|it| (it.0, true)).collect();
+    let own = plan.tags("Link").into_iter().chain(plan.tags("NavLink")).map(|it| (it, false));
+    for (tag, is_lent) in own.chain(lent).collect::<Vec<_>>() {
+        let to = tag.value("to");
+        let has_state = !tag.has(&["state"])
+            && to.is_some_and(|it| split_state(it).1.is_some() || is_function(inner(it)));
+        let is_moved = plan.is_old && !tag.has(&["relative"]) && to.and_then(is_relative).is_some();
+        let has_function =
+            ["className", "style"].iter().any(|it| tag.value(it).and_then(takes_flag).is_some());
+        let dropped = if is_lent { &DROPPED[..6] } else { &DROPPED[..] };
+        if has_state || is_moved || has_function || tag.has(dropped) {
+            plan.attempt(
+                tag.opening,
+                "Version 6 reads this link's props differently",
+                "Update the props",
+                |plan| rewrite(plan, tag, is_lent),
+            );
+        }
+    }
+}
+
+/// What a path that was relative to the URL's folder is, relative to the URL.
+pub fn is_relative(to: Node) -> Option<String> {
+    let path = string_value(to)
+        .filter(|it| !it.is_empty() && !it.starts_with(['/', '?', '#']) && !it.contains(':'))?;
+    Some(format!("../{}", path.trim_start_matches("./")))
+}
+
+/// A target without its state, and the state.
+pub fn split_state(to: Node) -> (String, Option<String>) {
+    let Some((state, entry)) = property(to, "state") else {
+        let is_set = |it: &Node| {
+            it.parent().is_some_and(|it| it.field_name() == "left" && it.text().ends_with(".state"))
+        };
+        let is_held = property(definition(to), "state").is_some()
+            || to.binding().is_some_and(|it| it.uses.iter().any(is_set));
+        return (copy(to), is_held.then(|| format!("{}.state", operand(to))));
+    };
+    let others: Vec<Node> = inner(to).parts().filter(|it| *it != entry).collect();
+    let target = match property(to, "pathname") {
+        Some((path, _)) if others.len() == 1 => copy(path),
+        _ if others.first().is_some_and(|it| it.indent().is_some()) => {
+            let cut = match entry.previous_part() {
+                Some(previous) => Span::new(previous.end(), entry.end()),
+                None => Span::new(entry.start(), others[0].start()),
+            };
+            copy(Span::new(to.start(), cut.start)) + &copy(Span::new(cut.end, to.end()))
+        }
+        _ => format!("{{ {} }}", others.into_iter().map(copy).collect::<Vec<_>>().join(", ")),
+    };
+    (target, Some(copy(state)))
+}
+
+/// The `to` attribute, and those that come out of it.
+pub fn target(plan: &Plan, tag: Tag, is_old: bool) -> Outcome<Vec<String>> {
+    let (Some(whole), Some(to)) = (tag.attribute("to"), tag.value("to")) else { return Ok(Vec::new()) };
+    if is_function(inner(to)) {
+        return blocked("`to` cannot be a function", "Compute it from `useLocation()`.");
+    }
+    if let Some(path) = is_relative(to).filter(|_| is_old || plan.is_old) {
+        return Ok(vec![format!("to=\"{path}\""), "relative=\"path\"".to_owned()]);
+    }
+    let (target, Some(state)) = split_state(to) else { return Ok(vec![copy(whole)]) };
+    let path = property(to, "pathname").filter(|it| copy(it.0) == target);
+    Ok(vec![
+        path.map_or(format!("to={{{target}}}"), |it| attribute("to", it.0)),
+        format!("state={{{state}}}"),
+    ])
+}
+
+/// The parameter and result of version 5.3's `isActive => …`.
+fn takes_flag(value: Node) -> Option<(Node, Node)> {
+    let flag = props(Some(inner(value)).filter(|it| is_function(*it))?)?.of_kind("identifier")?;
+    let is_tested = |it: &Node| {
+        it.parent().is_some_and(|it| {
+            matches!(it.kind(), "ternary_expression" | "binary_expression" | "unary_expression")
+        })
+    };
+    flag.binding()?.uses.iter().any(is_tested).then_some((flag, sole_result(inner(value))?))
+}
+
+/// The call of an `isActive` function, with the match and location that version 5 gave it.
+fn custom_test(plan: &mut Plan, tag: Tag, test: Node) -> Outcome<String> {
+    let reads_match = [".url", ".isExact"].iter().any(|it| definition(test).text().contains(it));
+    let (Some(component), Some(to), false) =
+        (component_of(tag.node), tag.value("to").filter(|it| !it.is("object")), reads_match)
+    else {
+        return blocked(
+            "`NavLink` has no `isActive`",
+            "Work it out from `useLocation()`, and set the class from that.",
+        );
+    };
+    let location = plan.location(Host::top(component));
+    let count = definition(test).field("parameters").map_or(2, |it| it.parts().count());
+    let found = format!(
+        "{}({{ path: {}, end: {} }}, {location}.pathname)",
+        router("matchPath"),
+        copy(to),
+        tag.has(&["exact"])
+    );
+    Ok(format!("{}({})", operand(test), [found, location][..count.min(2)].join(", ")))
+}
+
+/// An object's entries, to stand among others. One that is spread may repeat a key, which a literal may not.
+fn entries(object: Node, other: Node) -> String {
+    let repeats = |entry: Node| entry.field("key").is_none_or(|key| property(other, key.text()).is_some());
+    match object.of_kind("object").filter(|it| it.parts().next().is_some() && !it.parts().any(repeats)) {
+        Some(literal) => literal.parts().map(copy).collect::<Vec<_>>().join(", "),
+        None => format!("...{}", operand(object)),
+    }
+}
+
+fn rewrite(plan: &mut Plan, tag: Tag, is_lent: bool) -> Outcome {
+    if !is_lent && tag.has(&["component", "location"]) {
+        return blocked(
+            "links have no `component` or `location`",
+            "Build the link with `useHref` and `useLinkClickHandler`.",
+        );
+    }
+    let has_own_class = tag.has(&["isActive"])
+        || tag.value("activeClassName").is_some_and(|it| string_value(it).as_deref() != Some("active"));
+    if is_lent && (has_own_class || tag.has(&["activeStyle"])) {
+        return blocked(
+            "another component hands `NavLink` its active look",
+            "Style the class `active`, which `NavLink` still sets.",
+        );
+    }
+    let (class, style) = (tag.value("className"), tag.value("style"));
+    let flags = [class, style].map(|it| it.and_then(takes_flag));
+    let is_taken = tag
+        .opening
+        .subtree()
+        .any(|it| it.text() == "isActive" && it.binding().is_some_and(|it| !tag.node.holds(it.scope)));
+    let custom = tag.value("isActive").map(|it| custom_test(plan, tag, it)).transpose()?;
+    let function = |flag: Option<(Node, Node)>| {
+        let name = flag.map_or(if is_taken { "isCurrent" } else { "isActive" }, |it| it.0.text());
+        match &custom {
+            Some(test) if flag.is_none() => ("()".to_owned(), test.clone()),
+            _ if name == "isActive" => ("({ isActive })".to_owned(), name.to_owned()),
+            _ => (format!("({{ isActive: {name} }})"), name.to_owned()),
+        }
+    };
+    let mut new_class = (has_own_class || flags[0].is_some()).then(|| {
+        let (head, test) = function(flags[0]);
+        let (base, active) = (flags[0].map(|it| it.1).or(class), tag.value("activeClassName"));
+        let literal = active.map_or(Some("active".to_owned()), string_value);
+        let shown = literal.as_ref().map(|it| plan.quoted(it)).or(active.map(operand)).unwrap_or_default();
+        let body = match (base, base.and_then(string_value).zip(literal)) {
+            (None, _) => format!("({test} ? {shown} : undefined)"),
+            (_, Some((base, active))) => format!(
+                "({test} ? {} : {})",
+                plan.quoted(format!("{base} {active}").trim()),
+                plan.quoted(&base)
+            ),
+            (Some(base), None) => {
+                format!("[{}, {test} && {shown}].filter(Boolean).join({})", copy(base), plan.quoted(" "))
+            }
+        };
+        format!("className={{{head} => {body}}}")
+    });
+    let mut new_style = (tag.has(&["activeStyle"]) || flags[1].is_some()).then(|| {
+        let (head, test) = function(flags[1]);
+        let body = match (flags[1].map(|it| it.1).or(style), tag.value("activeStyle")) {
+            (Some(base), Some(active)) => format!(
+                "{test} ? {{ {}, {} }} : {}",
+                entries(base, active),
+                entries(active, base),
+                operand(base)
+            ),
+            (None, Some(active)) => format!("{test} ? {} : undefined", operand(active)),
+            (base, None) => base.map(copy).unwrap_or_default(),
+        };
+        format!("style={{{head} => ({body})}}")
+    });
+    let (has_class, has_style, mut attributes) = (new_class.is_some(), new_style.is_some(), Vec::new());
+    for old in tag.attributes() {
+        let renamed = |name: &str| tag.value(key(old)).map_or(name.to_owned(), |it| attribute(name, it));
+        match key(old) {
+            "to" if !tag.has(&["state", "relative"]) => attributes.extend(target(plan, tag, false)?),
+            "exact" => attributes.push(renamed("end")),
+            "sensitive" => attributes.push(renamed("caseSensitive")),
+            "innerRef" if !is_lent => attributes.push(renamed("ref")),
+            "strict" => {}
+            "activeClassName" if !has_class => {}
+            "className" | "activeClassName" | "isActive" if has_class => attributes.extend(new_class.take()),
+            "style" | "activeStyle" if has_style => attributes.extend(new_style.take()),
+            _ => attributes.push(copy(old)),
+        }
+    }
+    let end = if tag.node == tag.opening { "/>" } else { ">" };
+    plan.replace(tag.opening, tag.open(&tag.name().map(copy).unwrap_or_default(), &attributes, end));
+    Ok(())
+}
