@@ -1,8 +1,11 @@
 //! Works out the version 6 `path` of each route, relative to the routes around it.
 
+use recoat_sdk::Node;
+
 use crate::adapters::Adapter;
 use crate::draft::copy;
 use crate::jsx::Tag;
+use crate::members::match_member;
 use crate::modules::definition;
 use crate::nesting::{Base, Path, after_parent, path_value, paths};
 use crate::order::Choice;
@@ -35,10 +38,14 @@ fn computed(plan: &mut Plan, tag: Tag, bases: &[Base]) -> Outcome<String> {
     let own = value.and_then(|it| {
         Some(format!("{}{}", if it.is("template_string") { "`" } else { "" }, copy(after_parent(it)?)))
     });
-    let parent = match bases {
+    // A path that is made from the parent's begins with it, wherever the route is mounted.
+    let parent_in = |node: Node| node.subtree().find(|it| matches!(match_member(*it), Some("path" | "url")));
+    let parent = match (bases, value.and_then(parent_in)) {
         _ if own.is_some() => String::new(),
-        [Some(base)] if base.is_empty() => String::new(),
-        [Some(base)] if !base.iter().any(|it| is_parameter(it)) => {
+        (_, Some(parent)) => format!(", {}", copy(parent)),
+        _ if value.is_some_and(|it| parent_in(definition(it)).is_some()) => return unknown_parent(),
+        ([Some(base)], _) if base.is_empty() => String::new(),
+        ([Some(base)], _) if !base.iter().any(|it| is_parameter(it)) => {
             format!(", {}", plan.quoted(&format!("/{}", base.join("/"))))
         }
         _ => return unknown_parent(),

@@ -3,6 +3,7 @@
 use recoat_sdk::javascript::{Call, inner, string_value};
 use recoat_sdk::prelude::*;
 
+use crate::adapters::Adapter;
 use crate::draft::{copy, router};
 use crate::hooks::Host;
 use crate::jsx::{operand, property};
@@ -106,6 +107,11 @@ fn rewrite_hook(plan: &mut Plan, call: Call) -> Outcome {
         return blocked("it is outside a function", "Call `useMatch` in a component.");
     };
     let Some(&options) = call.arguments().first() else {
+        if reads(call.node).iter().any(|it| matches!(it, Read::Whole(_))) {
+            let adapter = plan.adapter(Adapter::Props);
+            plan.replace(call.node, format!("{adapter}().match"));
+            return Ok(());
+        }
         return plan.convert_match(Host { parameters: types::argument(call.node), ..host }, call.node);
     };
     let host = Host::top(host.function);
