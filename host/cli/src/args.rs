@@ -7,7 +7,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use recoat_engine::pins::Digest;
 use recoat_engine::{Grant, Seconds, Settings};
 
-use crate::commands::plugin;
+use crate::commands::{docs, index, plugin, search};
 
 /// Finds outdated and unsafe code, and migrates it. Your tests decide which changes stay.
 #[derive(Parser)]
@@ -52,6 +52,14 @@ pub enum Command {
     Rules(RulesArgs),
     /// List the example projects, or copy one
     Examples(ExamplesArgs),
+    /// Make a project or a git repository searchable
+    Index(index::Args),
+    /// Find code by asking in plain English
+    Search(search::Args),
+    /// Look something up in the migration guides
+    Docs(docs::Args),
+    /// Score search on a set of questions
+    Eval(search::EvalArgs),
     /// Work with plugins
     #[command(subcommand)]
     Plugin(plugin::Command),
@@ -63,6 +71,14 @@ pub enum Format {
     Text,
     Json,
     Markdown,
+}
+
+/// For the commands that have no report.
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum PlainFormat {
+    #[default]
+    Text,
+    Json,
 }
 
 #[derive(Args)]

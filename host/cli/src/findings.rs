@@ -18,8 +18,12 @@ pub fn render(finding: &Located) -> String {
         source.fold(false).annotation(AnnotationKind::Primary.span(shown(marked.start)..shown(marked.end)));
     let fix =
         finding.fix.zip(finding.fix_title.as_ref()).map(|(grade, title)| format!("{title} ({grade} fix)"));
-    let help =
-        fix.iter().chain(&finding.advice).map(|text| Level::HELP.message(printable(text).into_owned()));
+    let guide = finding.guide.as_ref().map(|guide| format!("see `{}`", guide.command()));
+    let help = fix
+        .iter()
+        .chain(&finding.advice)
+        .chain(&guide)
+        .map(|text| Level::HELP.message(printable(text).into_owned()));
     let group =
         level.primary_title(printable(&finding.message)).id(&finding.rule).element(source).elements(help);
     Renderer::styled().render(&[group]) + "\n\n"

@@ -34,6 +34,10 @@ fn main() -> ExitCode {
         Command::Migrate(args) => commands::migrate::run(*args, &progress),
         Command::Rules(args) => commands::rules::run(args),
         Command::Examples(args) => commands::examples::run(args),
+        Command::Index(args) => commands::index::run(args, &progress),
+        Command::Search(args) => commands::search::run(args, &progress),
+        Command::Docs(args) => commands::docs::run(args, &progress),
+        Command::Eval(args) => commands::search::eval(args, &progress),
         Command::Plugin(command) => commands::plugin::run(command, &progress, yes),
     };
     progress.clear();

@@ -48,6 +48,7 @@ impl Workspace {
             audit.findings.push(Located::new(&finding, source.document.text(), source.document.lines()));
         }
         audit.findings.sort_by(Located::by_place);
+        self.point_to_guides(&mut audit.findings, &mut audit.notes);
         audit.skipped.sort();
         audit.errors = analyzer.errors();
         audit.notes.extend(unchecked.into_iter().map(|path| {

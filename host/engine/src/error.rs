@@ -12,6 +12,8 @@ pub enum Error {
     #[error(transparent)]
     Runner(#[from] recoat_runner::Error),
     #[error(transparent)]
+    Index(#[from] recoat_index::Error),
+    #[error(transparent)]
     Store(#[from] recoat_store::Error),
     #[error(transparent)]
     Runtime(#[from] recoat_plugin::Error),

@@ -20,6 +20,7 @@ mod plugin_files;
 pub mod policy;
 pub mod report;
 mod rules;
+pub mod search;
 mod settings;
 mod upgrades;
 mod weave;

@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 use crate::Error;
 use crate::pins::Pin;
 use crate::policy::Trust;
+use crate::search::SearchSettings;
 
 const SCHEMA: u32 = 1;
 const PROJECT_FILE: &str = "recoat.toml";
@@ -31,10 +32,11 @@ pub struct Settings {
     /// Kept apart from `plugins`, because a project's word counts for less than the user's.
     #[serde(skip)]
     pub project_plugins: Vec<PathBuf>,
-    /// These three hold for the file that has them, and are never laid over another's.
+    /// These four hold for the file that has them, and are never laid over another's.
     pub pins: BTreeMap<String, Pin>,
     pub policy: Option<Pin>,
     pub trust: Option<Trust>,
+    pub search: SearchSettings,
     #[serde(skip)]
     pub locked: bool,
     pub grants: BTreeMap<String, Grant>,
@@ -127,6 +129,11 @@ impl Settings {
             let reason = "a project cannot open the network for itself; pass --install";
             return Err(refusal(reason.into()));
         }
+        let SearchSettings { embedding_model, embedding_url, rerank_model, guides: _ } = &settings.search;
+        if [embedding_model, embedding_url, rerank_model].iter().any(|it| it.is_some()) {
+            let reason = "a project cannot name a model or its endpoint; put that in your own config.toml";
+            return Err(refusal(reason.into()));
+        }
         if settings.trust.is_some() {
             let reason = "a project cannot vouch for its own plugins; put `trust` in your own config.toml";
             return Err(refusal(reason.into()));
@@ -197,6 +204,7 @@ impl Settings {
             pins: BTreeMap::new(),
             policy: None,
             trust: None,
+            search: SearchSettings::default(),
             locked: self.locked || weaker.locked,
             grants: weaker.grants.into_iter().chain(self.grants).collect(),
             options: weaker.options,

@@ -24,6 +24,9 @@ pub struct Manifest {
     pub version: String,
     #[serde(default)]
     pub description: String,
+    /// A migration guide, in Markdown.
+    #[serde(default)]
+    pub guide: String,
     pub languages: Vec<String>,
     #[serde(default)]
     pub capabilities: Capabilities,

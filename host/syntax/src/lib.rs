@@ -8,6 +8,7 @@ mod encoding;
 mod javascript;
 mod language;
 mod names;
+mod outline;
 mod python;
 mod tree;
 
@@ -15,4 +16,5 @@ pub use document::{Document, Evidence, PlacedImport, SyntaxError};
 pub use encoding::{DecodeError, EncodeError, Encoding, decode};
 pub use language::{Dialect, Language};
 pub use names::{Binding, BindingKind, Definition, Names};
+pub use outline::Symbol;
 pub use tree::{Node, Tree, Vocabulary};

@@ -38,6 +38,7 @@ import { show } from "./checks.js";
  * @property {string} name
  * @property {Rule[]} rules
  * @property {string[]} languages
+ * @property {string} [guide] A migration guide in Markdown, for `recoat docs`.
  * @property {Record<string, { default: unknown, description?: string }>} [options]
  * @property {string[]} [read] Globs of other files that it asks to read.
  * @property {string[]} [edit] Globs of other files that it asks to edit, create, move or delete.
@@ -48,7 +49,7 @@ import { show } from "./checks.js";
 const RULE_KEYS =
   "id docs risk severity default languages files kinds triggers local dialects tags once onFailure upgrade " +
   "survey check finish";
-const PLUGIN_KEYS = "name rules languages options read edit survey";
+const PLUGIN_KEYS = "name rules languages guide options read edit survey";
 
 /**
  * The host ignores keys that it does not know, so a misspelling would otherwise pass unseen.
@@ -96,7 +97,7 @@ export function plugin(declared) {
  * All of the manifest that package.json does not hold.
  * @param {Plugin} declared
  */
-export function manifest({ name, languages, read, edit, options, rules }) {
+export function manifest({ name, languages, guide, read, edit, options, rules }) {
   const describe = (/** @type {Rule} */ { onFailure, finish, docs = "", ...rest }) => ({
     ...rest,
     docs: docs.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"),
@@ -104,5 +105,5 @@ export function manifest({ name, languages, read, edit, options, rules }) {
     finish: Boolean(finish),
   });
   const capabilities = { read: read ?? [], edit: edit ?? [] };
-  return { schema: 1, name, languages, capabilities, options, rules: rules.map(describe) };
+  return { schema: 1, name, languages, guide, capabilities, options, rules: rules.map(describe) };
 }

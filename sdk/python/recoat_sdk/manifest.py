@@ -81,6 +81,8 @@ class Plugin:
     name: str
     rules: Sequence[Rule]
     languages: Sequence[str]
+    guide: str = ""
+    """A migration guide in Markdown, for `recoat docs`."""
     options: Mapping[str, Option] = field(default_factory=dict)
     read: Sequence[str] = ()
     """Globs of other files that it asks to read."""
@@ -100,6 +102,7 @@ class Plugin:
             "name": self.name,
             "version": version,
             "description": description,
+            "guide": self.guide,
             "languages": self.languages,
             "capabilities": {"read": self.read, "edit": self.edit},
             "options": {name: vars(option) for name, option in self.options.items()},

@@ -58,6 +58,8 @@ pub struct Plugin {
     pub name: &'static str,
     pub version: &'static str,
     pub description: &'static str,
+    /// A migration guide in Markdown, for `recoat docs`.
+    pub guide: &'static str,
     pub languages: &'static [&'static str],
     /// In groups, which only serve to organise the source.
     pub rules: &'static [&'static [Rule]],
@@ -97,6 +99,7 @@ impl Plugin {
         name: "",
         version: "",
         description: "",
+        guide: "",
         languages: &[],
         rules: &[],
         options: &[],
@@ -111,6 +114,7 @@ impl Plugin {
         let mut json = Json { bytes: [0; N], len: 0 };
         json.raw("{\"schema\":1").key("name").string(self.name).key("version").string(self.version);
         json.key("description").string(self.description).key("languages").strings(self.languages);
+        json.key("guide").string(self.guide);
         json.key("capabilities").raw("{\"read\":").strings(self.read).key("edit").strings(self.edit).raw("}");
         json.key("options").raw("{");
         let mut index = 0;

@@ -149,6 +149,7 @@ fn summary(migration: &Migration, with_patch: bool) -> Screen {
                 .as_ref()
                 .or(it.advice.as_ref())
                 .inspect(|why| _ = screen.line(DIM, format!("      {why}")));
+            it.guide.iter().for_each(|guide| _ = screen.line(DIM, format!("      {}", guide.command())));
         },
     );
     list(&mut screen, format!("Still failing: {}", report.blocked()), &report.causes, |screen, cause| {

@@ -62,7 +62,7 @@ pub fn assemble(
     let executed = Executed::new(&decision.after, &decision.flaky, bench.can_select());
     let draft = &bench.draft;
     let this = Assembler { draft, catalog: bench.catalog(), decision, rendered, executed };
-    let (kept, rejected, remaining) = (this.kept(), this.rejected(), this.remaining());
+    let (kept, rejected, mut remaining) = (this.kept(), this.rejected(), this.remaining());
 
     let mut rules = BTreeMap::<String, RuleSummary>::new();
     decision.findings_before.iter().for_each(|rule| rules.entry(rule.clone()).or_default().before += 1);
@@ -76,6 +76,7 @@ pub fn assemble(
     let mut notes: Vec<String> = workspace.suggest_port(&draft.dialects).into_iter().collect();
     notes.extend(bench.suite.iter().flat_map(|suite| suite.runner.advice(&decision.after)));
     notes.extend(workspace.rules.notes.iter().chain(&decision.notes).cloned());
+    workspace.point_to_guides(&mut remaining, &mut notes);
     if decision.search_ran_out {
         notes.push(
             "The search spent its budget with guesses left to try. --search-time and --search-runs raise it."

@@ -6,6 +6,8 @@ use std::ops::Range;
 use recoat_model::{Finding, Grade, LineIndex, Severity};
 use serde::Serialize;
 
+use crate::search::Pointer;
+
 const SNIPPET_LINES: u32 = 4;
 /// How much of a long line is kept on either side of a finding's start.
 const SNIPPET_BYTES: usize = 400;
@@ -24,6 +26,8 @@ pub struct Located {
     pub fix: Option<Grade>,
     pub fix_title: Option<String>,
     pub advice: Option<String>,
+    /// For a finding with no fix, the section of a guide that explains it.
+    pub guide: Option<Pointer>,
     /// Why `migrate` did not make that fix.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub held: Option<String>,
@@ -63,6 +67,7 @@ impl Located {
             fix: finding.fixes.first().map(|fix| fix.grade),
             fix_title: finding.fixes.first().map(|fix| fix.title.clone()),
             advice: finding.advice.clone(),
+            guide: None,
             held: None,
             snippet: Snippet { text: shown.to_owned(), marked },
         }

@@ -82,6 +82,7 @@ fn place(path: &str, line: u32) -> String {
 
 fn finding(it: &Located) -> String {
     let advice = it.advice.iter().map(|advice| format!(" {}", text(advice)));
+    let advice = advice.chain(it.guide.iter().map(|guide| format!(" See {}.", code(&guide.command()))));
     let more: String =
         advice.chain(it.held.iter().map(|held| format!(" Not fixed: {}.", text(held)))).collect();
     format!(

@@ -44,6 +44,7 @@ pub struct Identity {
     pub name: Option<String>,
     pub version: Option<String>,
     pub description: String,
+    pub guide: String,
 }
 
 #[derive(Deserialize)]

@@ -96,7 +96,7 @@ impl Loader {
         if rules.is_empty() {
             return Err("it holds no rules".into());
         }
-        let Identity { name, version, description } = self.identity.take().unwrap_or_default();
+        let Identity { name, version, description, guide } = self.identity.take().unwrap_or_default();
         let folder = parts.get(1).filter(|_| parts[0].text.is_empty()).and_then(|it| it.file.split_once('/'));
         let languages: BTreeSet<String> = entries.iter().map(|entry| language_name(entry.grammar)).collect();
         let manifest = Manifest {
@@ -104,6 +104,7 @@ impl Loader {
             name: name.unwrap_or_else(|| plugin_name(folder.map_or(stem(file_name), |(folder, _)| folder))),
             version: version.unwrap_or_else(|| "0.0.0".into()),
             description,
+            guide,
             languages: languages.into_iter().collect(),
             capabilities: Default::default(),
             options: Default::default(),

@@ -7,6 +7,7 @@ recoat_sdk::plugin! {
     name: "contract",
     rules: [alternatives, facts, files, finish, group, imports, option, read, rename],
     languages: &["python"],
+    guide: "## Banned words\n<!-- rules: contract/option -->\nChoose another.",
     options: &[recoat_sdk::PluginOption { name: "banned", description: "A name to report.", default: "\"foo\"" }],
     read: &["data/**", ".env"],
     edit: &["app/**", "retired.txt"],

@@ -4,10 +4,11 @@ mod author;
 mod pins;
 mod publish;
 
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 use recoat_engine::Error;
 
 use crate::Exit;
+use crate::args::PlainFormat as Format;
 use crate::progress::Progress;
 
 #[derive(Subcommand)]
@@ -18,13 +19,6 @@ pub enum Command {
     Publish(publish::Command),
     #[command(flatten)]
     Pins(pins::Command),
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 /// `yes` answers every prompt.

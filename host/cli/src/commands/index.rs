@@ -1,0 +1,99 @@
+//! `recoat index`.
+
+use std::path::PathBuf;
+
+use recoat_engine::Error;
+use recoat_engine::report::counted;
+use recoat_engine::search::{IndexOptions, Indexed, Repository, Shelf};
+use serde_json::json;
+
+use crate::Exit;
+use crate::args::PlainFormat as Format;
+use crate::output::{self, BOLD, DIM, PLAIN, Screen};
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A project, a folder in one, or a git repository to clone
+    #[arg(value_name = "PATH|URL", default_value = ".")]
+    target: PathBuf,
+    #[command(flatten)]
+    model: ModelFlags,
+    /// Index only the keywords, with no model and no download
+    #[arg(long)]
+    no_embed: bool,
+    /// Start from nothing
+    #[arg(long)]
+    rebuild: bool,
+    /// List your indexes instead
+    #[arg(long, conflicts_with_all = ["target", "rebuild", "remove"])]
+    list: bool,
+    /// Delete this index instead
+    #[arg(long, conflicts_with = "rebuild")]
+    remove: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(clap::Args)]
+pub struct ModelFlags {
+    /// A model on Hugging Face or a folder [default: the index's own, or else all-MiniLM-L6-v2]
+    #[arg(long, value_name = "NAME|DIR", env = "RECOAT_EMBEDDING_MODEL")]
+    embedding_model: Option<String>,
+    /// Send the text to this OpenAI-compatible server instead, such as http://localhost:11434/v1
+    #[arg(long, value_name = "URL", env = "RECOAT_EMBEDDING_URL", hide_env_values = true)]
+    embedding_url: Option<String>,
+}
+
+impl ModelFlags {
+    pub fn options(self) -> IndexOptions {
+        let given = |value: Option<String>| value.filter(|it| !it.is_empty());
+        IndexOptions {
+            model: given(self.embedding_model),
+            url: given(self.embedding_url),
+            ..IndexOptions::default()
+        }
+    }
+}
+
+pub fn run(args: Args, progress: &Progress) -> Result<Exit, Error> {
+    let Args { target, model, no_embed, rebuild, list, remove, format } = args;
+    let (shelf, mut screen) = (Shelf::open(progress.observer())?, Screen::default());
+    let json = if list {
+        let (all, faults) = shelf.list();
+        all.iter().for_each(|repository| describe(&mut screen, repository));
+        if all.is_empty() {
+            screen.line(PLAIN, "There is no index yet.");
+        }
+        output::troubles(&[], &faults, &[]);
+        json!({ "schema": 1, "indexes": all })
+    } else if remove {
+        let name = shelf.remove(&target)?;
+        screen.line(PLAIN, format!("Removed the index of {name}."));
+        json!({ "schema": 1, "removed": name })
+    } else {
+        let indexed = shelf.index(&target, &IndexOptions { no_embed, rebuild, ..model.options() })?;
+        let Indexed { repository, changes, newly_embedded, notes, .. } = &indexed;
+        progress.clear();
+        describe(&mut screen, repository);
+        let (added, changed, removed) = (changes.added, changes.changed, changes.removed);
+        screen.line(
+            PLAIN,
+            format!("  {added} added, {changed} changed, {removed} removed, {newly_embedded} embedded"),
+        );
+        output::troubles(&changes.skipped, notes, &[]);
+        json!(indexed)
+    };
+    if format == Format::Json { output::json(&json) } else { screen.print() }.map(|()| Exit::Clean)
+}
+
+fn describe(screen: &mut Screen, Repository { name, commit, model, counts, .. }: &Repository) {
+    screen
+        .put(BOLD, name)
+        .line(DIM, commit.as_ref().map(|commit| format!(" at {commit:.12}")).unwrap_or_default());
+    let vectors = model
+        .as_ref()
+        .map_or("keywords only".into(), |model| format!("{} with vectors from {model}", counts.embedded));
+    let (files, chunks) = (counted(counts.files as usize, "file"), counted(counts.chunks as usize, "chunk"));
+    screen.line(PLAIN, format!("  {files}, {chunks}, {vectors}"));
+}

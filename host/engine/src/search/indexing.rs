@@ -1,0 +1,107 @@
+//! Makes or updates the index of a project or a URL.
+
+use std::path::Path;
+
+use recoat_index::git::{self, Checkout};
+use recoat_index::{Changes, EMBEDDING_MODEL, Embedder, Index, Model};
+use recoat_project::find_root;
+use serde::Serialize;
+
+use super::{Repository, Shelf};
+use crate::{Error, report};
+
+#[derive(Default)]
+pub struct IndexOptions {
+    pub model: Option<String>,
+    pub url: Option<String>,
+    pub no_embed: bool,
+    pub rebuild: bool,
+}
+
+#[derive(Serialize)]
+pub struct Indexed {
+    pub schema: u32,
+    #[serde(flatten)]
+    pub repository: Repository,
+    #[serde(flatten)]
+    pub changes: Changes,
+    pub newly_embedded: u32,
+    pub notes: Vec<String>,
+}
+
+impl Shelf<'_> {
+    pub fn index(&self, target: &Path, options: &IndexOptions) -> Result<Indexed, Error> {
+        let (text, step, chosen) = (target.to_string_lossy(), self.step(), self.chosen_model(options)?);
+        let url = git::is_url(&text).then(|| git::normalized(&text)).transpose()?;
+        let root = match &url {
+            Some(url) => git::clone(url, &self.clone_folder(url), &step).map(|()| self.clone_folder(url))?,
+            None => find_root(target)?,
+        };
+        let (project, exclude) = self.project(&root)?;
+        let scope = if url.is_some() { String::new() } else { project.relative(target)? };
+        let root = project.root().to_str().ok_or(recoat_project::Error::NotUtf8 { path: root })?;
+        let name = url.as_deref().unwrap_or(root);
+        if options.rebuild {
+            Index::remove(&self.file(name))?;
+        }
+        let index = Index::open(&self.file(name))?;
+
+        let mut scopes = Repository::scopes(&index)?;
+        scopes.push(scope);
+        scopes.sort();
+        scopes.dedup_by(|inner, outer| Path::new(inner).starts_with(outer));
+        scopes.retain(|scope| project.exists(scope));
+        let walk = project.walk(&scopes, &exclude)?;
+        let (commit, scopes) = (
+            Checkout::around(project.root()).and_then(|it| it.commit()),
+            serde_json::json!(scopes).to_string(),
+        );
+        for (fact, value) in [
+            ("scopes", Some(&*scopes)),
+            ("commit", commit.as_deref()),
+            ("root", Some(root)),
+            ("name", Some(name)),
+        ] {
+            index.set_fact(fact, value)?;
+        }
+        let mut changes = index.sync(&project, &walk.files, &step)?;
+        changes.skipped.extend(walk.skipped);
+
+        let (mut newly_embedded, mut notes) = (0, Vec::new());
+        let model = chosen.clone().or(index.model()?.map(Model::refreshed));
+        let model = model.unwrap_or(Model::Hub { name: EMBEDDING_MODEL.into() });
+        if !options.no_embed {
+            match index.embed(&model, || Embedder::load(&model, &self.hub(), Some(&step)), &step) {
+                Ok(count) => newly_embedded = count,
+                // Nobody asked for this model, so the index is still what they wanted.
+                Err(error @ recoat_index::Error::Model { .. })
+                    if chosen.is_none() && matches!(model, Model::Hub { .. }) =>
+                {
+                    notes.push(format!(
+                        "Only keywords can be searched, because {error}. --embedding-model takes a folder."
+                    ));
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+        let repository =
+            Repository::of(index)?.ok_or_else(|| Error::Setting("the index was removed meanwhile".into()))?;
+        Ok(Indexed { schema: report::SCHEMA, repository, changes, newly_embedded, notes })
+    }
+
+    /// The model that a flag or the user's config names. A name and its URL come from the same place.
+    pub(super) fn chosen_model(&self, options: &IndexOptions) -> Result<Option<Model>, Error> {
+        let configured = self.configured(&self.user.search.embedding_model);
+        let named = match (&options.model, &options.url) {
+            (None, None) => (&configured, &self.user.search.embedding_url),
+            named => named,
+        };
+        match named {
+            (Some(name), url) => Ok(Some(Model::new(name, url.as_deref())?)),
+            (None, Some(_)) => Err(Error::Setting(
+                "`embedding-url` needs `embedding-model`, the name of that server's model".into(),
+            )),
+            (None, None) => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Ranks a query's chunks with whichever models are at hand.
+
+use recoat_index::{Embedder, Hit, Index, Model, Query, RERANK_MODEL, Reranker, fuse};
+use serde::Serialize;
+
+use super::Shelf;
+use crate::Error;
+
+/// Until this share of the chunks have vectors, the fusion would favour those that do.
+const LEAST_EMBEDDED: f64 = 0.9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Keyword,
+    Vector,
+    Fused,
+    Reranked,
+}
+
+/// Holds the models between queries.
+#[derive(Default)]
+pub(super) struct Ranker {
+    embedder: Option<Embedder>,
+    reranker: Option<Reranker>,
+    pub notes: Vec<String>,
+}
+
+impl Ranker {
+    /// Without a model for all the indexes, it has only keywords and a note on why.
+    pub fn new(shelf: &Shelf, indexes: &[&Index], mode: Mode) -> Result<Self, Error> {
+        let mut ranker = Self::default();
+        if mode != Mode::Keyword {
+            match Self::embedder(shelf, indexes)? {
+                Ok(embedder) => ranker.embedder = Some(embedder),
+                Err(reason) if mode == Mode::Vector => {
+                    return Err(Error::Setting(format!("cannot search by vector: {reason}")));
+                }
+                Err(reason) => ranker.notes.push(format!("Only keywords were searched: {reason}.")),
+            }
+        }
+        if mode == Mode::Reranked {
+            let name = shelf.configured(&shelf.user.search.rerank_model).unwrap_or(RERANK_MODEL.into());
+            ranker.reranker = Some(Reranker::load(&Model::new(&name, None)?, &shelf.hub(), &shelf.step())?);
+        }
+        Ok(ranker)
+    }
+
+    fn embedder(shelf: &Shelf, indexes: &[&Index]) -> Result<Result<Embedder, String>, Error> {
+        let mut models = Vec::new();
+        for index in indexes {
+            let counts = index.counts()?;
+            if f64::from(counts.embedded) < f64::from(counts.chunks) * LEAST_EMBEDDED {
+                return Ok(Err(format!(
+                    "{} of {} chunks have vectors, which `recoat index` makes",
+                    counts.embedded, counts.chunks
+                )));
+            }
+            models.push(index.model()?);
+        }
+        models.dedup();
+        Ok(match &models[..] {
+            [Some(model)] if model.clone().refreshed() != *model => {
+                Err("the model's files have changed; run `recoat index`".into())
+            }
+            [Some(model)] => Embedder::load(model, &shelf.hub(), None).map_err(|error| error.to_string()),
+            [None] | [] => Err("there are no vectors".into()),
+            _ => Err("the indexes were not made with one model".into()),
+        })
+    }
+
+    /// The hits, best first, and the mode that they really come from.
+    pub fn rank(&mut self, query: &Query, mode: Mode) -> Result<(Vec<Hit>, Mode), Error> {
+        let embedded =
+            self.embedder.as_ref().filter(|_| mode != Mode::Keyword).map(|it| it.embed(&[query.text]));
+        let by_vector = match embedded {
+            Some(Ok(vectors)) => Some(query.by_vector(&vectors[0])?),
+            Some(Err(error)) if mode == Mode::Vector => return Err(error.into()),
+            Some(Err(error)) => {
+                self.notes.push(format!("Only keywords were searched: {error}."));
+                self.embedder = None;
+                None
+            }
+            None => None,
+        };
+        let (hits, used) = match by_vector {
+            Some(hits) if mode == Mode::Vector => (hits, mode),
+            Some(hits) => (fuse(vec![query.by_keyword()?, hits]), Mode::Fused),
+            None => (query.by_keyword()?, Mode::Keyword),
+        };
+        let (mut hits, used) = match self.reranker.as_ref().filter(|_| mode == Mode::Reranked) {
+            Some(reranker) => (reranker.rerank(query.text, hits)?, mode),
+            None => (hits, used),
+        };
+        hits.truncate(query.limit);
+        Ok((hits, used))
+    }
+}

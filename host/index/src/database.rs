@@ -1,0 +1,114 @@
+//! The index's file and its schema.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::auto_extension::{RawAutoExtension, register_auto_extension};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
+
+use crate::Error;
+
+const VERSION: u32 = 1;
+
+/// `keywords` and `vectors` share the ids of `chunks`, which are never reused. `vectors` is made once a
+/// model has given its width.
+const SCHEMA: &str = "
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE files (path TEXT PRIMARY KEY, blob TEXT NOT NULL);
+    CREATE TABLE chunks (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, line INTEGER NOT NULL, end_line INTEGER NOT NULL,
+        embedded INTEGER NOT NULL DEFAULT 0, title TEXT NOT NULL, docs TEXT, text TEXT NOT NULL
+    );
+    CREATE INDEX chunks_by_path ON chunks (path);
+    CREATE INDEX chunks_by_state ON chunks (embedded);
+    CREATE VIRTUAL TABLE keywords USING fts5 (
+        title, path, text, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
+    );
+";
+
+pub struct Index {
+    pub(crate) db: Connection,
+    pub(crate) path: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct Counts {
+    pub files: u32,
+    pub chunks: u32,
+    pub embedded: u32,
+}
+
+impl Index {
+    /// Makes the file if there is none.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let folder = path.with_file_name("");
+        fs::create_dir_all(&folder).map_err(Error::io("make", &folder))?;
+        // SAFETY: this is an SQLite extension's entry point, which its crate declares without arguments.
+        unsafe {
+            let entry =
+                std::mem::transmute::<*const (), RawAutoExtension>(sqlite_vec::sqlite3_vec_init as *const ());
+            register_auto_extension(entry)?;
+        }
+        let index = Self { db: Connection::open(path)?, path: path.to_owned() };
+        index.db.busy_timeout(Duration::from_secs(60))?;
+        // What a file held must not linger once it is protected.
+        index.db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
+        let version = || index.db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
+        if version()? == 0 {
+            // SQLite does not wait for others when it changes the journal.
+            let _making = index.lock("making")?;
+            if version()? == 0 {
+                index.db.pragma_update(None, "journal_mode", "WAL")?;
+                index
+                    .db
+                    .execute_batch(&format!("BEGIN; {SCHEMA} PRAGMA user_version = {VERSION}; COMMIT"))?;
+            }
+        }
+        if version()? > VERSION { Err(Error::Newer(path.to_owned())) } else { Ok(index) }
+    }
+
+    pub fn remove(path: &Path) -> Result<(), Error> {
+        for extension in ["sqlite", "sqlite-wal", "sqlite-shm", "making", "embedding"] {
+            let path = path.with_extension(extension);
+            if path.exists() {
+                fs::remove_file(&path).map_err(Error::io("remove", &path))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits until no other process does this job on the index. It is free again when the file is dropped.
+    pub(crate) fn lock(&self, job: &str) -> Result<fs::File, Error> {
+        let path = self.path.with_extension(job);
+        fs::File::create(&path).and_then(|file| file.lock().map(|()| file)).map_err(Error::io("lock", &path))
+    }
+
+    pub(crate) fn begin(&self) -> rusqlite::Result<Transaction<'_>> {
+        Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)
+    }
+
+    pub fn fact(&self, name: &str) -> Result<Option<String>, Error> {
+        Ok(self
+            .db
+            .query_row("SELECT value FROM facts WHERE name = ?", [name], |row| row.get(0))
+            .optional()?)
+    }
+
+    pub fn set_fact(&self, name: &str, value: Option<&str>) -> Result<(), Error> {
+        match value {
+            _ if self.fact(name)?.as_deref() == value => 0,
+            Some(value) => self.db.execute("REPLACE INTO facts VALUES (?, ?)", [name, value])?,
+            None => self.db.execute("DELETE FROM facts WHERE name = ?", [name])?,
+        };
+        Ok(())
+    }
+
+    pub fn counts(&self) -> Result<Counts, Error> {
+        let query = "SELECT (SELECT count(DISTINCT path) FROM chunks), (SELECT count(*) FROM chunks),
+                            (SELECT count(*) FROM chunks WHERE embedded = 1)";
+        Ok(self.db.query_row(query, [], |row| {
+            Ok(Counts { files: row.get(0)?, chunks: row.get(1)?, embedded: row.get(2)? })
+        })?)
+    }
+}

@@ -1,0 +1,25 @@
+//! Chunks, embeds and searches code and guides.
+//!
+//! An index is one SQLite file. Its text is written first and its vectors afterwards, each in small
+//! transactions, so it can be searched at any moment and a kill loses only the batch in hand.
+
+mod chunk;
+mod database;
+mod embedding;
+mod error;
+pub mod git;
+pub mod guides;
+mod markdown;
+mod models;
+mod search;
+mod sync;
+mod words;
+
+pub use database::{Counts, Index};
+pub use error::Error;
+pub use models::{EMBEDDING_MODEL, Embedder, Hub, Model, RERANK_MODEL, Reranker};
+pub use search::{Hit, Query, fuse};
+pub use sync::Changes;
+
+/// Is told what a long job is doing.
+pub type Progress<'a> = &'a (dyn Fn(String) + Sync);

@@ -1,0 +1,141 @@
+//! Brings an index's text in line with the files.
+
+use std::collections::{BTreeMap, HashMap};
+
+use recoat_project::{Project, Skipped};
+use recoat_syntax::{Language, decode};
+use rusqlite::{OptionalExtension, params};
+
+use crate::chunk::{Chunk, chunks};
+use crate::{Error, Index, Progress, git, words};
+
+const MOST_FILE_BYTES: usize = 2 << 20;
+/// A file whose lines are on average longer than this is minified or data.
+const MOST_LINE_BYTES: usize = 1000;
+const FILES_AT_ONCE: usize = 50;
+const GENERATED: &[&str] =
+    &[".lock", "-lock.json", "-lock.yaml", ".map", ".min.css", ".min.js", ".svg", "go.sum"];
+
+#[derive(Debug, Default, serde::Serialize)]
+pub struct Changes {
+    pub added: u32,
+    pub changed: u32,
+    pub removed: u32,
+    /// Source files that cannot be read. Other such files are data, and go unmentioned.
+    pub skipped: Vec<Skipped>,
+}
+
+/// The file's chunks, or why it has none.
+fn cut(path: &str, bytes: &[u8]) -> Result<Vec<Chunk>, String> {
+    if bytes.len() > MOST_FILE_BYTES {
+        return Err(format!("it is over the limit of {} MiB for the index", MOST_FILE_BYTES >> 20));
+    }
+    let language = Language::of_content(path, bytes);
+    let (text, _) = decode(bytes, language).map_err(|error| error.to_string())?;
+    if GENERATED.iter().any(|end| path.ends_with(end)) || text.len() > MOST_LINE_BYTES * text.lines().count()
+    {
+        return Err("it is generated or minified".into());
+    }
+    Ok(chunks(path, text, language))
+}
+
+impl Index {
+    /// Makes the index hold `paths`, which are sorted, and nothing else.
+    pub fn sync(&self, project: &Project, paths: &[String], progress: Progress) -> Result<Changes, Error> {
+        let mut known = self.db.prepare("SELECT path FROM files")?;
+        let known: Vec<String> = known.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let gone: Vec<&String> = known.iter().filter(|path| paths.binary_search(path).is_err()).collect();
+        let mut changes = Changes::default();
+        self.update(gone.iter().map(|path| (path.as_str(), Err(String::new()))), &mut changes)?;
+        for (done, batch) in paths.chunks(FILES_AT_ONCE).enumerate() {
+            progress(format!("Reading: {} of {} files", done * FILES_AT_ONCE, paths.len()));
+            let read =
+                batch.iter().map(|path| (path.as_str(), project.read(path).map_err(|it| it.to_string())));
+            self.update(read, &mut changes)?;
+        }
+        Ok(changes)
+    }
+
+    /// Takes each file's bytes, or else the reason to forget it, which is reported unless it is empty.
+    pub fn update<'a>(
+        &self,
+        files: impl Iterator<Item = (&'a str, Result<Vec<u8>, String>)>,
+        changes: &mut Changes,
+    ) -> Result<(), Error> {
+        // Parsing comes first, so that other writers wait only for the writes.
+        let mut due = BTreeMap::new();
+        for (path, bytes) in files {
+            let (known, blob) = (self.blob(path)?, bytes.as_deref().ok().map(git::blob));
+            if known.is_some() && known == blob {
+                continue;
+            }
+            let chunks = bytes.and_then(|bytes| cut(path, &bytes));
+            match (&known, &chunks) {
+                (None, Ok(_)) => changes.added += 1,
+                (Some(_), Ok(_)) => changes.changed += 1,
+                (_, Err(reason)) => {
+                    changes.removed += u32::from(known.is_some());
+                    if Language::of(path) != Language::Text && !reason.is_empty() {
+                        changes.skipped.push(Skipped { path: path.into(), reason: reason.clone() });
+                    }
+                }
+            }
+            if known.is_some() || chunks.is_ok() {
+                due.insert(path, blob.zip(chunks.ok()));
+            }
+        }
+        if !due.is_empty() {
+            let transaction = self.begin()?;
+            due.into_iter().try_for_each(|(path, content)| self.write(path, content))?;
+            transaction.commit()?;
+        }
+        Ok(())
+    }
+
+    /// The id that git gives the bytes that the file had when it was indexed.
+    pub fn blob(&self, path: &str) -> Result<Option<String>, Error> {
+        let mut query = self.db.prepare_cached("SELECT blob FROM files WHERE path = ?")?;
+        Ok(query.query_row([path], |row| row.get(0)).optional()?)
+    }
+
+    /// A chunk that has only moved keeps its id, and so its vector.
+    fn write(&self, path: &str, content: Option<(String, Vec<Chunk>)>) -> rusqlite::Result<()> {
+        let run = |sql: &str, values: &[&dyn rusqlite::ToSql]| self.db.prepare_cached(sql)?.execute(values);
+        let mut old = HashMap::<(String, Option<String>, String), Vec<(i64, bool)>>::new();
+        let mut query =
+            self.db.prepare_cached("SELECT title, docs, text, id, embedded FROM chunks WHERE path = ?")?;
+        let mut rows = query.query([path])?;
+        while let Some(row) = rows.next()? {
+            old.entry((row.get(0)?, row.get(1)?, row.get(2)?)).or_default().push((row.get(3)?, row.get(4)?));
+        }
+        match &content {
+            Some((blob, _)) => run("REPLACE INTO files VALUES (?, ?)", params![path, blob])?,
+            None => run("DELETE FROM files WHERE path = ?", params![path])?,
+        };
+        for Chunk { line, end_line, title, docs, text } in content.into_iter().flat_map(|it| it.1) {
+            let same = (title, docs, text);
+            if let Some((id, _)) = old.get_mut(&same).and_then(Vec::pop) {
+                run("UPDATE chunks SET line = ?, end_line = ? WHERE id = ?", params![line, end_line, id])?;
+                continue;
+            }
+            let (title, docs, text) = same;
+            let insert =
+                "INSERT INTO chunks (path, line, end_line, title, docs, text) VALUES (?, ?, ?, ?, ?, ?)";
+            run(insert, params![path, line, end_line, title, docs, text])?;
+            let [title, path, text] = [&title, path, &text].map(words::keywords);
+            let id = self.db.last_insert_rowid();
+            run(
+                "INSERT INTO keywords (rowid, title, path, text) VALUES (?, ?, ?, ?)",
+                params![id, title, path, text],
+            )?;
+        }
+        for (id, embedded) in old.into_values().flatten() {
+            run("DELETE FROM chunks WHERE id = ?", params![id])?;
+            run("DELETE FROM keywords WHERE rowid = ?", params![id])?;
+            if embedded {
+                run("DELETE FROM vectors WHERE rowid = ?", params![id])?;
+            }
+        }
+        Ok(())
+    }
+}
