@@ -26,6 +26,9 @@ enum Exit {
 }
 
 fn main() -> ExitCode {
+    // Embedding runs a batch on each core, where candle's own pool would only spin.
+    // SAFETY: there is no other thread yet.
+    unsafe { std::env::set_var("CANDLE_NUM_THREADS", "1") };
     let Cli { command, verbose, quiet, yes, policy } = Cli::parse();
     policy.impose();
     let progress = progress::Progress::new(verbose, quiet, yes);

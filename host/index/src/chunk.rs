@@ -9,8 +9,10 @@ use crate::{markdown, words};
 const MOST_CODE_LINES: usize = 80;
 const MOST_TEXT_LINES: usize = 40;
 const MOST_BYTES: usize = 4000;
-/// How much of a symbol's docs stands for it.
-const DOCS_BYTES: usize = 400;
+/// About how many words of code share a vector.
+const WINDOW_WORDS: usize = 48;
+/// How many vectors a chunk may have.
+pub const MOST_VIEWS: i64 = 32;
 
 #[derive(Debug, PartialEq)]
 pub struct Chunk {
@@ -18,13 +20,12 @@ pub struct Chunk {
     pub end_line: u32,
     /// The symbol or the headings that it lies in.
     pub title: String,
-    /// The start of that symbol's docs. `None` if the chunk is not code.
-    pub docs: Option<String>,
+    pub is_code: bool,
     pub text: String,
 }
 
 /// A run of lines that belong together, by their indexes.
-type Run = (Range<usize>, String, Option<String>);
+type Run = (Range<usize>, String);
 
 pub fn chunks(path: &str, text: String, language: Language) -> Vec<Chunk> {
     let document = Document::new(text, language, None);
@@ -33,11 +34,11 @@ pub fn chunks(path: &str, text: String, language: Language) -> Vec<Chunk> {
         [".md", ".markdown", ".mdx", ".rst"].iter().any(|end| path.to_lowercase().ends_with(end));
     let (runs, most) = match language {
         Language::Text if has_headings => (by_heading(&lines), MOST_TEXT_LINES),
-        Language::Text => (vec![(0..lines.len(), String::new(), None)], MOST_TEXT_LINES),
+        Language::Text => (vec![(0..lines.len(), String::new())], MOST_TEXT_LINES),
         _ => (by_symbol(&document, lines.len()), MOST_CODE_LINES),
     };
     let mut chunks = Vec::new();
-    for (range, title, docs) in runs {
+    for (range, title) in runs {
         for part in split(&lines, range, most) {
             let text = lines[part.clone()].join("\n");
             // Closing brackets, or a heading with nothing under it.
@@ -45,7 +46,13 @@ pub fn chunks(path: &str, text: String, language: Language) -> Vec<Chunk> {
                 || (has_headings && part.len() == 1 && text.starts_with('#'));
             if !is_bare {
                 let (line, end_line) = (part.start as u32 + 1, part.end as u32);
-                chunks.push(Chunk { line, end_line, title: title.clone(), docs: docs.clone(), text });
+                chunks.push(Chunk {
+                    line,
+                    end_line,
+                    title: title.clone(),
+                    is_code: language != Language::Text,
+                    text,
+                });
             }
         }
     }
@@ -56,7 +63,7 @@ fn by_heading(lines: &[&str]) -> Vec<Run> {
     let top = markdown::body_start(lines);
     let starts: Vec<_> = [(top, Vec::new())].into_iter().chain(markdown::headings(lines)).collect();
     let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([lines.len()]);
-    starts.iter().zip(ends).map(|((start, titles), end)| (*start..end, titles.join(" > "), None)).collect()
+    starts.iter().zip(ends).map(|((start, titles), end)| (*start..end, titles.join(" > "))).collect()
 }
 
 /// Each line goes to the innermost symbol around it, but a function that fits in a chunk stays whole.
@@ -74,21 +81,10 @@ fn by_symbol(document: &Document, count: usize) -> Vec<Run> {
     }
     let mut start = 0;
     let run = |same: &[Option<usize>]| {
-        let symbol = same[0].map(|index| &symbols[index]);
-        let docs = symbol.and_then(|it| it.docs).map_or("", |span| &document.text()[span.range()]);
         start += same.len();
-        (start - same.len()..start, symbol.map(|it| it.name.clone()).unwrap_or_default(), Some(summary(docs)))
+        (start - same.len()..start, same[0].map(|index| symbols[index].name.clone()).unwrap_or_default())
     };
     owners.chunk_by(|a, b| a == b).map(run).collect()
-}
-
-/// Docs without their markers, up to the list of parameters.
-fn summary(docs: &str) -> String {
-    let lines = docs.lines().map(|line| line.trim_matches(['"', '\'', '#', '/', '*', ' ', '\t']));
-    let is_prose =
-        |line: &&str| !line.starts_with(['@', ':', '>']) && !matches!(*line, "Args:" | "Parameters");
-    let text = lines.take_while(is_prose).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
-    text[..text.floor_char_boundary(DOCS_BYTES)].to_owned()
 }
 
 /// Parts of at most `most` lines, ending at a blank line where one is near, with none at either end.
@@ -109,14 +105,41 @@ fn split(lines: &[&str], mut range: Range<usize>, most: usize) -> Vec<Range<usiz
     parts
 }
 
-/// The texts whose vectors, averaged, stand for a chunk. For code, what it is called and says of itself
-/// counts as much as all that it does.
-pub fn views(path: &str, title: &str, docs: Option<&str>, text: &str) -> Vec<String> {
-    let stem = path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
+/// A whole chunk, as a model reads it.
+pub fn passage(path: &str, title: &str, is_code: bool, text: &str) -> String {
+    let stem =
+        words::prose(path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default());
     let text = &text[..text.floor_char_boundary(MOST_BYTES)];
-    let Some(docs) = docs else { return vec![format!("{} {title}: {text}", words::prose(stem))] };
-    let body = format!("{} {}: {}", words::prose(stem), words::prose(title), words::prose(text));
-    if title.is_empty() { vec![body] } else { vec![format!("{}. {docs}", words::prose(title)), body] }
+    match is_code {
+        true => format!("{stem} {}: {}", words::prose(title), words::prose(text)),
+        false => format!("{stem} {title}: {text}"),
+    }
+}
+
+/// The texts that each get a vector. A question is often about a few lines of a long function, which one
+/// vector for all of it would drown.
+pub fn views(path: &str, title: &str, is_code: bool, text: &str) -> Vec<String> {
+    if !is_code || Language::of(path).is_test_path(path) {
+        return vec![passage(path, title, is_code, text)];
+    }
+    let (mut windows, mut count) = (vec![String::new()], 0);
+    for line in text[..text.floor_char_boundary(MOST_BYTES)].lines() {
+        if count >= WINDOW_WORDS || (line.trim().is_empty() && count >= WINDOW_WORDS / 3) {
+            windows.push(String::new());
+            count = 0;
+        }
+        let (words, last) = (words::prose(line), windows.len() - 1);
+        count += words.split_whitespace().count();
+        windows[last] += &format!("{words} ");
+    }
+    if let [.., before, last] = &mut windows[..]
+        && count < WINDOW_WORDS / 8
+    {
+        *before += last;
+        windows.pop();
+    }
+    let title = words::prose(title);
+    windows.iter().take(MOST_VIEWS as usize).map(|words| format!("{title}: {}", words.trim())).collect()
 }
 
 #[cfg(test)]

@@ -11,17 +11,22 @@ use crate::Error;
 
 const VERSION: u32 = 1;
 
-/// `keywords` and `vectors` share the ids of `chunks`, which are never reused. `vectors` is made once a
+/// No id is ever reused. `keywords` has those of `chunks`. `vectors` counts a row's vectors, which lie in
+/// `chunks_vectors` or `words_vectors` from its id times `MOST_VIEWS` on. Those two tables are made once a
 /// model has given its width.
 const SCHEMA: &str = "
     CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     CREATE TABLE files (path TEXT PRIMARY KEY, blob TEXT NOT NULL);
     CREATE TABLE chunks (
         id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, line INTEGER NOT NULL, end_line INTEGER NOT NULL,
-        embedded INTEGER NOT NULL DEFAULT 0, title TEXT NOT NULL, docs TEXT, text TEXT NOT NULL
+        vectors INTEGER NOT NULL DEFAULT 0, is_code INTEGER NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL
     );
     CREATE INDEX chunks_by_path ON chunks (path);
-    CREATE INDEX chunks_by_state ON chunks (embedded);
+    CREATE INDEX chunks_by_state ON chunks (vectors);
+    CREATE TABLE words (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, vectors INTEGER NOT NULL DEFAULT 0, word TEXT NOT NULL UNIQUE
+    );
+    CREATE INDEX words_by_state ON words (vectors);
     CREATE VIRTUAL TABLE keywords USING fts5 (
         title, path, text, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
     );
@@ -106,7 +111,7 @@ impl Index {
 
     pub fn counts(&self) -> Result<Counts, Error> {
         let query = "SELECT (SELECT count(DISTINCT path) FROM chunks), (SELECT count(*) FROM chunks),
-                            (SELECT count(*) FROM chunks WHERE embedded = 1)";
+                            (SELECT count(*) FROM chunks WHERE vectors > 0)";
         Ok(self.db.query_row(query, [], |row| {
             Ok(Counts { files: row.get(0)?, chunks: row.get(1)?, embedded: row.get(2)? })
         })?)

@@ -7,18 +7,20 @@ mod chunk;
 mod database;
 mod embedding;
 mod error;
+mod fusion;
 pub mod git;
 pub mod guides;
 mod markdown;
 mod models;
 mod search;
 mod sync;
+mod vocabulary;
 mod words;
 
 pub use database::{Counts, Index};
 pub use error::Error;
 pub use models::{EMBEDDING_MODEL, Embedder, Hub, Model, RERANK_MODEL, Reranker};
-pub use search::{Hit, Query, fuse};
+pub use search::{Hit, Query};
 pub use sync::Changes;
 
 /// Is told what a long job is doing.

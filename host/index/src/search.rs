@@ -1,17 +1,23 @@
-//! Ranks chunks by their words and by their vectors, and joins the two rankings.
+//! Ranks chunks by their words and by their vectors.
+
+use std::collections::{HashMap, HashSet};
 
 use recoat_syntax::Language;
-use rusqlite::params;
+use rusqlite::{OptionalExtension, params};
 
+use crate::chunk::{self, MOST_VIEWS};
 use crate::embedding::quantized;
-use crate::{Error, Index, chunk, words};
+use crate::fusion::{follow_references, fuse, sorted};
+use crate::{Embedder, Error, Index, words};
 
 /// How far down each ranking is read.
 const DEPTH: usize = 100;
-/// The smaller it is, the more the first few of each ranking count in their fusion.
-const RANK_OFFSET: f32 = 10.0;
-/// Tests and changelogs repeat the words of the code that a question is about, so they count for less.
-const ASIDE_WEIGHT: f32 = 0.7;
+/// The most rows that sqlite-vec returns.
+const MOST_NEAREST: usize = 4096;
+/// How many of a question's words are matched by meaning too, and what such a match counts for.
+const MOST_WIDENED: usize = 12;
+const NEIGHBOUR_WEIGHT: f32 = 0.8;
+const IS_UNDER: &str = "(path = ?2 OR (path > ?2 || '/' AND path < ?2 || '0'))";
 
 #[derive(Clone, Debug)]
 pub struct Hit {
@@ -23,7 +29,9 @@ pub struct Hit {
     pub title: String,
     pub text: String,
     pub score: f32,
-    docs: Option<String>,
+    pub(crate) is_code: bool,
+    /// It is in a test or a changelog, and the query does not ask for those.
+    pub(crate) is_aside: bool,
 }
 
 pub struct Query<'a> {
@@ -33,68 +41,115 @@ pub struct Query<'a> {
     pub limit: usize,
 }
 
-const COLUMNS: &str = "chunks.path, line, end_line, chunks.title, docs, chunks.text";
-const IS_UNDER: &str = "(?2 = '' OR path = ?2 OR (path > ?2 || '/' AND path < ?2 || '0'))";
+/// By the ids of chunks.
+type Scores = HashMap<i64, f32>;
+
+impl Index {
+    fn scores(&self, sql: &str, values: impl rusqlite::Params) -> Result<Scores, Error> {
+        let mut query = self.db.prepare_cached(sql)?;
+        Ok(query.query_map(values, |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<Result<_, _>>()?)
+    }
+
+    /// BM25 of the chunks that hold any of the words, which have only letters and digits.
+    fn matching(&self, terms: &[&str]) -> Result<Scores, Error> {
+        let quoted: Vec<String> = terms.iter().map(|word| format!("\"{word}\"")).collect();
+        match quoted.join(" OR ") {
+            any if any.is_empty() => Ok(Scores::new()),
+            any => self
+                .scores("SELECT rowid, -bm25(keywords, 3, 1, 1) FROM keywords WHERE keywords MATCH ?", [any]),
+        }
+    }
+
+    /// For each word that has a vector, a chunk scores by it or by the best of its neighbours.
+    fn matching_by_meaning(&self, terms: &[&str], vectors: &[Vec<f32>]) -> Result<Scores, Error> {
+        let mut total = self.matching(&terms[vectors.len()..])?;
+        for (term, vector) in terms.iter().zip(vectors) {
+            let mut best = self.matching(&[term])?;
+            for (word, likeness) in self.neighbours(vector)?.iter().filter(|(word, _)| word != term) {
+                for (id, score) in self.matching(&[word])? {
+                    let known = best.entry(id).or_default();
+                    *known = known.max(score * likeness * NEIGHBOUR_WEIGHT);
+                }
+            }
+            best.into_iter().for_each(|(id, score)| *total.entry(id).or_default() += score);
+        }
+        Ok(total)
+    }
+
+    /// A chunk scores by the nearest of its vectors.
+    fn nearest(&self, vector: &[f32], under: &str, count: usize) -> Result<Scores, Error> {
+        let views: Vec<i64> = (0..MOST_VIEWS).collect();
+        let narrowed = format!(
+            "AND rowid IN (SELECT chunks.id * ?4 + value FROM chunks, json_each('{views:?}')
+                           WHERE {} AND value < vectors)",
+            IS_UNDER.replace("path", "chunks.path")
+        );
+        let sql = format!(
+            "WITH near AS MATERIALIZED (
+                 SELECT rowid / ?4 AS id, distance FROM chunks_vectors WHERE vector MATCH vec_int8(?1) AND k = ?3 {}
+             )
+             SELECT id, coalesce(1 - min(distance), 0) FROM near GROUP BY id",
+            if under.is_empty() { "" } else { &narrowed }
+        );
+        self.scores(&sql, params![quantized(vector), under, count.min(MOST_NEAREST) as u32, MOST_VIEWS])
+    }
+}
 
 impl Query<'_> {
     pub fn by_keyword(&self) -> Result<Vec<Hit>, Error> {
-        let Some(terms) = words::any_of(self.text) else { return Ok(Vec::new()) };
-        self.ranked(&terms, |filter| {
-            // The plus keeps FTS5 from running the query once for each id.
-            let filter = filter.replace("rowid", "+rowid");
-            format!(
-                "SELECT rowid AS id, -bm25(keywords, 3, 1, 1) AS score FROM keywords
-                 WHERE keywords MATCH ?1 {filter} ORDER BY score DESC LIMIT ?3"
-            )
-        })
+        let terms = words::subject(self.text);
+        self.ranked(|index, _| index.matching(&terms.iter().map(String::as_str).collect::<Vec<_>>()))
     }
 
-    /// `vector` is the query's, from the model that all the indexes have.
-    pub fn by_vector(&self, vector: &[f32]) -> Result<Vec<Hit>, Error> {
-        self.ranked(&quantized(vector), |filter| {
-            format!(
-                "SELECT rowid AS id, coalesce(1 - distance, 0) AS score FROM vectors
-                 WHERE vector MATCH vec_int8(?1) AND k = ?3 {filter}"
-            )
-        })
+    /// `embedder` must have the model that all the indexes have.
+    pub fn by_vector(&self, embedder: &Embedder) -> Result<Vec<Hit>, Error> {
+        self.near(&embedder.embed(&[self.text])?[0])
     }
 
-    /// `scores` makes a query for ids and scores, given a condition on `rowid`.
-    fn ranked(
-        &self,
-        wanted: &dyn rusqlite::ToSql,
-        scores: impl Fn(&str) -> String,
-    ) -> Result<Vec<Hit>, Error> {
-        let (mut hits, depth) = (Vec::new(), DEPTH.max(self.limit));
+    /// Both rankings joined. Here a word also matches the project's words of like meaning.
+    pub fn fused(&self, embedder: &Embedder) -> Result<Vec<Hit>, Error> {
+        let terms = words::subject(self.text);
+        let terms: Vec<&str> = terms.iter().map(String::as_str).collect();
+        let vectors = embedder.embed(&[&[self.text], &terms[..terms.len().min(MOST_WIDENED)]].concat())?;
+        let by_word = self.ranked(|index, _| index.matching_by_meaning(&terms, &vectors[1..]))?;
+        Ok(follow_references(fuse(vec![by_word, self.near(&vectors[0])?])))
+    }
+
+    fn depth(&self) -> usize {
+        DEPTH.max(self.limit)
+    }
+
+    fn near(&self, vector: &[f32]) -> Result<Vec<Hit>, Error> {
+        self.ranked(|index, under| index.nearest(vector, under, self.depth() * 5))
+    }
+
+    fn ranked(&self, score: impl Fn(&Index, &str) -> Result<Scores, Error>) -> Result<Vec<Hit>, Error> {
+        let mut hits = Vec::new();
         for (number, (index, under)) in self.indexes.iter().enumerate() {
-            let narrowed = format!("AND rowid IN (SELECT id FROM chunks WHERE {IS_UNDER})");
-            let scores = scores(if under.is_empty() { "" } else { &narrowed });
-            let sql = format!(
-                "WITH best AS MATERIALIZED ({scores}) SELECT {COLUMNS}, score FROM best JOIN chunks USING (id)"
-            );
-            let hit = |row: &rusqlite::Row| {
-                Ok(Hit {
-                    index: number,
-                    path: row.get(0)?,
-                    line: row.get(1)?,
-                    end_line: row.get(2)?,
-                    title: row.get(3)?,
-                    docs: row.get(4)?,
-                    text: row.get(5)?,
-                    score: row.get(6)?,
-                })
+            let mut scores: Vec<(i64, f32)> = score(index, under)?.into_iter().collect();
+            scores.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+            let mut query = index.db.prepare_cached(&format!(
+                "SELECT path, line, end_line, title, is_code, text FROM chunks WHERE id = ?1 AND (?2 = '' OR {IS_UNDER})"
+            ))?;
+            let read = |(id, score): (i64, f32)| {
+                let hit = |row: &rusqlite::Row| {
+                    let path: String = row.get(0)?;
+                    let (line, end_line, title) = (row.get(1)?, row.get(2)?, row.get(3)?);
+                    let (is_code, text, is_aside) = (row.get(4)?, row.get(5)?, self.is_aside(&path));
+                    Ok(Hit { index: number, path, line, end_line, title, text, score, is_code, is_aside })
+                };
+                query.query_row(params![id, under], hit).optional().transpose()
             };
-            for hit in index.db.prepare(&sql)?.query_map(params![wanted, under, depth as u32], hit)? {
+            // The weights may lift a chunk from further down.
+            for hit in scores.into_iter().filter_map(read).take(self.depth() * 4) {
                 hits.push(hit?);
             }
         }
-        for hit in hits.iter_mut().filter(|hit| self.is_aside(&hit.path) && hit.score > 0.0) {
-            hit.score *= ASIDE_WEIGHT;
-        }
-        Ok(sorted(hits))
+        hits.iter_mut().for_each(|hit| hit.score *= if hit.score > 0.0 { hit.weight() } else { 1.0 });
+        Ok(sorted(hits).into_iter().take(self.depth()).collect())
     }
 
-    pub(crate) fn is_aside(&self, path: &str) -> bool {
+    fn is_aside(&self, path: &str) -> bool {
         let (name, text) = (path.rsplit('/').next().unwrap_or(path).to_lowercase(), self.text.to_lowercase());
         let logs = ["changelog", "changes", "history", "news", "release"];
         let is_log = Language::of(path) == Language::Text && logs.iter().any(|it| name.starts_with(it));
@@ -104,30 +159,24 @@ impl Query<'_> {
 }
 
 impl Hit {
+    /// Tests, prose and lists of imports repeat the words of the code that a question is about, and
+    /// prose and short texts lie nearer to any question than code does.
+    fn weight(&self) -> f32 {
+        let weights = [
+            (self.is_aside, 0.6),
+            (!self.is_code, 0.85),
+            (self.is_code && self.title.is_empty(), 0.8),
+            (self.text.len() < 200, 0.9),
+        ];
+        weights.iter().filter(|(applies, _)| *applies).map(|(_, weight)| weight).product()
+    }
+
     /// What a cross-encoder reads.
     pub(crate) fn passage(&self) -> String {
-        chunk::views(&self.path, &self.title, self.docs.as_deref(), &self.text).join(" ")
+        chunk::passage(&self.path, &self.title, self.is_code, &self.text)
     }
 
-    fn place(&self) -> (usize, &str, u32) {
-        (self.index, &self.path, self.line)
+    pub(crate) fn identifiers(&self) -> HashSet<&str> {
+        words::identifiers(&self.text).collect()
     }
-}
-
-pub(crate) fn sorted(mut hits: Vec<Hit>) -> Vec<Hit> {
-    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.place().cmp(&b.place())));
-    hits
-}
-
-/// Reciprocal rank fusion. A chunk that is first in every ranking scores 1.
-pub fn fuse(rankings: Vec<Vec<Hit>>) -> Vec<Hit> {
-    let (mut fused, best) = (Vec::<Hit>::new(), rankings.len() as f32 / (RANK_OFFSET + 1.0));
-    for (rank, hit) in rankings.into_iter().flat_map(|ranking| ranking.into_iter().enumerate()) {
-        let score = 1.0 / (RANK_OFFSET + 1.0 + rank as f32) / best;
-        match fused.iter_mut().find(|known| known.place() == hit.place()) {
-            Some(known) => known.score += score,
-            None => fused.push(Hit { score, ..hit }),
-        }
-    }
-    sorted(fused)
 }

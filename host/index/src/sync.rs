@@ -6,7 +6,8 @@ use recoat_project::{Project, Skipped};
 use recoat_syntax::{Language, decode};
 use rusqlite::{OptionalExtension, params};
 
-use crate::chunk::{Chunk, chunks};
+use crate::chunk::{Chunk, MOST_VIEWS, chunks};
+use crate::vocabulary::STALE;
 use crate::{Error, Index, Progress, git, words};
 
 const MOST_FILE_BYTES: usize = 2 << 20;
@@ -53,6 +54,7 @@ impl Index {
                 batch.iter().map(|path| (path.as_str(), project.read(path).map_err(|it| it.to_string())));
             self.update(read, &mut changes)?;
         }
+        self.gather_words()?;
         Ok(changes)
     }
 
@@ -87,6 +89,7 @@ impl Index {
         if !due.is_empty() {
             let transaction = self.begin()?;
             due.into_iter().try_for_each(|(path, content)| self.write(path, content))?;
+            self.set_fact(STALE, Some(""))?;
             transaction.commit()?;
         }
         Ok(())
@@ -101,9 +104,9 @@ impl Index {
     /// A chunk that has only moved keeps its id, and so its vector.
     fn write(&self, path: &str, content: Option<(String, Vec<Chunk>)>) -> rusqlite::Result<()> {
         let run = |sql: &str, values: &[&dyn rusqlite::ToSql]| self.db.prepare_cached(sql)?.execute(values);
-        let mut old = HashMap::<(String, Option<String>, String), Vec<(i64, bool)>>::new();
+        let mut old = HashMap::<(String, bool, String), Vec<(i64, i64)>>::new();
         let mut query =
-            self.db.prepare_cached("SELECT title, docs, text, id, embedded FROM chunks WHERE path = ?")?;
+            self.db.prepare_cached("SELECT title, is_code, text, id, vectors FROM chunks WHERE path = ?")?;
         let mut rows = query.query([path])?;
         while let Some(row) = rows.next()? {
             old.entry((row.get(0)?, row.get(1)?, row.get(2)?)).or_default().push((row.get(3)?, row.get(4)?));
@@ -112,16 +115,16 @@ impl Index {
             Some((blob, _)) => run("REPLACE INTO files VALUES (?, ?)", params![path, blob])?,
             None => run("DELETE FROM files WHERE path = ?", params![path])?,
         };
-        for Chunk { line, end_line, title, docs, text } in content.into_iter().flat_map(|it| it.1) {
-            let same = (title, docs, text);
+        for Chunk { line, end_line, title, is_code, text } in content.into_iter().flat_map(|it| it.1) {
+            let same = (title, is_code, text);
             if let Some((id, _)) = old.get_mut(&same).and_then(Vec::pop) {
                 run("UPDATE chunks SET line = ?, end_line = ? WHERE id = ?", params![line, end_line, id])?;
                 continue;
             }
-            let (title, docs, text) = same;
+            let (title, is_code, text) = same;
             let insert =
-                "INSERT INTO chunks (path, line, end_line, title, docs, text) VALUES (?, ?, ?, ?, ?, ?)";
-            run(insert, params![path, line, end_line, title, docs, text])?;
+                "INSERT INTO chunks (path, line, end_line, title, is_code, text) VALUES (?, ?, ?, ?, ?, ?)";
+            run(insert, params![path, line, end_line, title, is_code, text])?;
             let [title, path, text] = [&title, path, &text].map(words::keywords);
             let id = self.db.last_insert_rowid();
             run(
@@ -129,11 +132,11 @@ impl Index {
                 params![id, title, path, text],
             )?;
         }
-        for (id, embedded) in old.into_values().flatten() {
+        for (id, vectors) in old.into_values().flatten() {
             run("DELETE FROM chunks WHERE id = ?", params![id])?;
             run("DELETE FROM keywords WHERE rowid = ?", params![id])?;
-            if embedded {
-                run("DELETE FROM vectors WHERE rowid = ?", params![id])?;
+            for view in 0..vectors {
+                run("DELETE FROM chunks_vectors WHERE rowid = ?", params![id * MOST_VIEWS + view])?;
             }
         }
         Ok(())

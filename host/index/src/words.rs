@@ -14,7 +14,7 @@ fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it == word)
 }
 
-fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty())
 }
 
@@ -62,17 +62,17 @@ pub fn prose(code: &str) -> String {
     words.join(" ")
 }
 
+/// The plain words of a text, which are worth comparing by meaning.
+pub fn plain(text: &str) -> impl Iterator<Item = String> {
+    let is_plain = |word: &String| (2..=24).contains(&word.len()) && word.chars().all(char::is_alphabetic);
+    identifiers(text).flat_map(parts).filter(is_plain)
+}
+
 /// The words that tell what a question is about.
 pub fn subject(question: &str) -> BTreeSet<String> {
     let all: BTreeSet<String> = terms(question).take(MOST_QUERY_TERMS).collect();
     let telling: BTreeSet<String> = all.iter().filter(|it| !is_listed(FILLER, it)).cloned().collect();
     if telling.is_empty() { all } else { telling }
-}
-
-/// An FTS5 query for any of those words. They hold only letters and digits, and are quoted.
-pub fn any_of(question: &str) -> Option<String> {
-    let quoted: Vec<String> = subject(question).iter().map(|word| format!("\"{word}\"")).collect();
-    (!quoted.is_empty()).then(|| quoted.join(" OR "))
 }
 
 #[cfg(test)]
@@ -87,12 +87,9 @@ mod tests {
     }
 
     #[test]
-    fn a_query_is_never_syntax() {
-        assert_eq!(
-            any_of("how is \"x\" NEAR(y) -z* body:"),
-            Some(r#""body" OR "near" OR "x" OR "y" OR "z""#.into())
-        );
-        assert_eq!(any_of("the"), Some("\"the\"".into()));
-        assert_eq!(any_of("\" * ^"), None);
+    fn a_subject_has_no_filler_unless_that_is_all() {
+        let words = |question| Vec::from_iter(subject(question));
+        assert_eq!(words("how is \"x\" NEAR(y) -z* body:"), ["body", "near", "x", "y", "z"]);
+        assert_eq!(words("the"), ["the"]);
     }
 }

@@ -9,8 +9,6 @@ pub struct Symbol {
     pub name: String,
     /// With its decorators and the comments above it.
     pub span: Span,
-    /// Its docstring, or else those comments.
-    pub docs: Option<Span>,
     pub is_function: bool,
     /// An index into the outline.
     pub parent: Option<usize>,
@@ -66,22 +64,18 @@ impl Document {
                 _ => false,
             };
             let mut span = node.lineage().skip(1).take_while(wraps).last().unwrap_or(node).span();
-            let mut above: Option<Span> = None;
+            let code = span;
             for comment in comments[..comments.partition_point(|it| it.end <= span.start)].iter().rev() {
                 let gap = &self.text()[comment.end as usize..span.start as usize];
                 let indent = &self.text()
                     [lines.span(lines.line(comment.start)).start as usize..comment.start as usize];
                 // One blank line may part a comment from its code, but not from an earlier comment.
-                let most = if above.is_none() { 2 } else { 1 };
+                let most = if span == code { 2 } else { 1 };
                 if !gap.trim().is_empty() || !indent.trim().is_empty() || gap.matches('\n').count() > most {
                     break;
                 }
-                (span, above) = (span.cover(*comment), Some(above.unwrap_or(*comment).cover(*comment)));
+                span = span.cover(*comment);
             }
-            let first = defined.field("body").and_then(|body| body.parts().next()?.parts().next());
-            let docstring =
-                first.filter(|it| it.kind() == "string" && defined.kind().ends_with("_definition"));
-
             let mut around =
                 std::iter::successors(symbols.len().checked_sub(1), |index| symbols[*index].parent);
             let parent = around.find(|index| symbols[*index].span.contains(node.span()));
@@ -90,7 +84,6 @@ impl Document {
                 name: parent
                     .map_or_else(|| own.clone(), |index| format!("{:.200}.{own}", symbols[index].name)),
                 span,
-                docs: docstring.map(Node::span).or(above),
                 is_function: is_function(defined),
                 parent,
             });

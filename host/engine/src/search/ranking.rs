@@ -1,6 +1,6 @@
 //! Ranks a query's chunks with whichever models are at hand.
 
-use recoat_index::{Embedder, Hit, Index, Model, Query, RERANK_MODEL, Reranker, fuse};
+use recoat_index::{Embedder, Hit, Index, Model, Query, RERANK_MODEL, Reranker};
 use serde::Serialize;
 
 use super::Shelf;
@@ -71,22 +71,18 @@ impl Ranker {
 
     /// The hits, best first, and the mode that they really come from.
     pub fn rank(&mut self, query: &Query, mode: Mode) -> Result<(Vec<Hit>, Mode), Error> {
-        let embedded =
-            self.embedder.as_ref().filter(|_| mode != Mode::Keyword).map(|it| it.embed(&[query.text]));
-        let by_vector = match embedded {
-            Some(Ok(vectors)) => Some(query.by_vector(&vectors[0])?),
-            Some(Err(error)) if mode == Mode::Vector => return Err(error.into()),
-            Some(Err(error)) => {
+        let ranked = match (&self.embedder, mode) {
+            (None, _) | (_, Mode::Keyword) => query.by_keyword().map(|hits| (hits, Mode::Keyword)),
+            (Some(embedder), Mode::Vector) => query.by_vector(embedder).map(|hits| (hits, mode)),
+            (Some(embedder), _) => query.fused(embedder).map(|hits| (hits, Mode::Fused)),
+        };
+        let (hits, used) = match ranked {
+            Err(error @ recoat_index::Error::Model { .. }) if mode != Mode::Vector => {
                 self.notes.push(format!("Only keywords were searched: {error}."));
                 self.embedder = None;
-                None
+                (query.by_keyword()?, Mode::Keyword)
             }
-            None => None,
-        };
-        let (hits, used) = match by_vector {
-            Some(hits) if mode == Mode::Vector => (hits, mode),
-            Some(hits) => (fuse(vec![query.by_keyword()?, hits]), Mode::Fused),
-            None => (query.by_keyword()?, Mode::Keyword),
+            ranked => ranked?,
         };
         let (mut hits, used) = match self.reranker.as_ref().filter(|_| mode == Mode::Reranked) {
             Some(reranker) => (reranker.rerank(query.text, hits)?, mode),

@@ -10,6 +10,7 @@ use super::local::Outcome;
 use crate::Error;
 
 const MOST_REPLY_BYTES: u64 = 64 << 20;
+const TEXTS_AT_ONCE: usize = 96;
 /// The most that sqlite-vec takes.
 const MOST_WIDTH: usize = 8192;
 
@@ -62,6 +63,10 @@ impl Endpoint {
     }
 
     pub fn embed(&self, texts: &[&str]) -> Outcome<Vec<Vec<f32>>> {
+        Ok(texts.chunks(TEXTS_AT_ONCE).map(|texts| self.ask(texts)).collect::<Outcome<Vec<_>>>()?.concat())
+    }
+
+    fn ask(&self, texts: &[&str]) -> Outcome<Vec<Vec<f32>>> {
         let body = json!({ "model": self.model, "input": texts, "encoding_format": "float" });
         let mut request =
             Request::new(Method::POST, self.url.clone()).header("content-type", "application/json")?;

@@ -22,7 +22,7 @@ pub const FILES: [(&str, bool); 5] = [
     ("1_Pooling/config.json", false),
     ("model.safetensors", true),
 ];
-const SEQUENCES_AT_ONCE: usize = 4;
+const TOKENS_AT_ONCE: usize = 512;
 
 pub struct Local {
     bert: Bert,
@@ -120,21 +120,23 @@ impl Local {
         inputs: Vec<EncodeInput>,
         reduce: &(dyn Fn(Tensor) -> candle_core::Result<Tensor> + Sync),
     ) -> Outcome<Vec<Vec<f32>>> {
-        let mut results = vec![Vec::new(); inputs.len()];
-        let batches = Mutex::new(inputs.chunks(SEQUENCES_AT_ONCE).zip(results.chunks_mut(SEQUENCES_AT_ONCE)));
+        let sequences = inputs.into_iter().map(|input| self.tokenizer.encode(input, true));
+        let sequences: Vec<Encoding> = sequences.collect::<Result<_, _>>()?;
+        let tokens: usize = sequences.iter().map(Encoding::len).sum();
+        let size = (TOKENS_AT_ONCE * sequences.len() / tokens.max(1)).max(1);
+        let mut results = vec![Vec::new(); sequences.len()];
+        let batches = Mutex::new(sequences.chunks(size).zip(results.chunks_mut(size)));
         let work = || -> Outcome<()> {
-            while let Some((inputs, results)) = batches.lock().ok().and_then(|mut batches| batches.next()) {
-                let encode = |input: &EncodeInput| self.tokenizer.encode(input.clone(), true);
-                let sequences: Vec<Encoding> = inputs.iter().map(encode).collect::<Result<_, _>>()?;
-                for (tokens, result) in self.bert.encode(&sequences)?.into_iter().zip(results) {
+            while let Some((sequences, results)) = batches.lock().ok().and_then(|mut batches| batches.next())
+            {
+                for (tokens, result) in self.bert.encode(sequences)?.into_iter().zip(results) {
                     *result = reduce(tokens)?.to_vec1()?;
                 }
             }
             Ok(())
         };
-        let threads = thread::available_parallelism()
-            .map_or(1, usize::from)
-            .min(inputs.len().div_ceil(SEQUENCES_AT_ONCE));
+        let threads =
+            thread::available_parallelism().map_or(1, usize::from).min(sequences.len().div_ceil(size));
         thread::scope(|scope| {
             let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
             work()?;

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use self::endpoint::Endpoint;
 pub use self::hub::Hub;
 use self::local::Local;
-use crate::search::sorted;
-use crate::{Error, Hit, Progress, fuse};
+use crate::fusion::{fuse, sorted};
+use crate::{Error, Hit, Progress};
 
 pub const EMBEDDING_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub const RERANK_MODEL: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";

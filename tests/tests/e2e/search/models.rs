@@ -75,7 +75,7 @@ fn a_bad_answer_is_named_and_shows_no_key() {
     for (status, body, reason) in [
         (401, r#"{"error": {"message": "k3y is wrong"}}"#, "[key] is wrong"),
         (200, "<html>", "no list of embeddings"),
-        (200, r#"{"data": [{"embedding": [1]}]}"#, "vectors of one width"),
+        (200, r#"{"data": [{"embedding": [1]}, {"embedding": [1, 2]}]}"#, "vectors of one width"),
     ] {
         let (project, server) = (Project::new(&SHOP), Server::http(move |_| Answer::new(status, body)));
         let ran =
@@ -101,7 +101,8 @@ fn keywords_work_while_it_embeds_and_a_killed_run_resumes() {
     let ((arrived, has_arrived), (release, released), mut requests) = (mpsc::channel(), mpsc::channel(), 0);
     let server = Server::http(move |asked| {
         requests += 1;
-        if requests == 2 {
+        // The first asks for the width, and the second for a batch.
+        if requests == 3 {
             arrived.send(()).unwrap();
             released.recv().unwrap()
         }
