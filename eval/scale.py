@@ -56,7 +56,8 @@ def grow(recoat: str, project: Path, sources: Iterator[tuple[int, Path]], wanted
 def measure(command: list[str], mode: str) -> tuple[float, float]:
     """Milliseconds and peak megabytes of one whole command."""
     started = time.monotonic()
-    with subprocess.Popen([*command, "--mode", mode, "--format", "json", "-q"], stdout=subprocess.PIPE) as run:
+    flags = ["--mode", mode, "--format", "json", "-q"]
+    with subprocess.Popen([*command, *flags], stdout=subprocess.PIPE) as run:
         output = run.stdout.read() if run.stdout else b""
         usage = os.wait4(run.pid, 0)[2]
     if json.loads(output)["mode"] != mode:
