@@ -70,6 +70,26 @@ impl Chain {
         !self.originals().is_empty() && self.steps.first().is_some_and(|first| mutates(*first))
     }
 
+    /// The statement that it is in, if comments can go on lines above that.
+    pub fn statement(&self) -> Option<Node> {
+        let is_listed = |it: &Node| {
+            it.parent().is_some_and(|it| matches!(it.kind(), "program" | "statement_block" | "switch_case"))
+        };
+        self.node.ancestors().find(is_listed).filter(|it| it.indent().is_some())
+    }
+
+    /// The comments between its steps and their arguments. One that instructs a tool is tied to its line.
+    pub fn movable_comments(&self) -> Vec<Node> {
+        let gaps = self.steps.iter().flat_map(|step| [step.call.callee, step.call.list]);
+        let gaps = gaps.chain(self.root.field("arguments")).filter(|_| self.statement().is_some());
+        let is_prose =
+            |it: &Node| !["@", "lint", "ignore", "$Flow"].iter().any(|word| it.text().contains(word));
+        let mut all: Vec<Node> =
+            gaps.flat_map(Node::children).filter(|it| it.is("comment")).filter(is_prose).collect();
+        all.sort_by_key(|it| it.id());
+        all
+    }
+
     /// The name that its value is given to.
     pub fn target(&self) -> Option<Node> {
         let value = outer(self.node);

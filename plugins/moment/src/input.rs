@@ -1,6 +1,6 @@
 //! What the file shows of the type of a value that is handed to moment.
 
-use recoat_sdk::javascript::{Call, Method, inner, meaning, string_value};
+use recoat_sdk::javascript::{Call, Method, inner, is_function, meaning, string_value};
 use recoat_sdk::prelude::*;
 
 use crate::literal;
@@ -45,7 +45,7 @@ fn infer(node: Node, depth: u8) -> Option<Type> {
             "||" | "??" => same("left", "right"),
             _ => None,
         },
-        "call_expression" => returned(Call::cast(node)?),
+        "call_expression" => returned(Call::cast(node)?).or_else(|| of(sole_result(Call::cast(node)?))),
         "member_expression" if node.child("optional_chain").is_some() => Some(Type::Optional),
         "member_expression" => declared(property(node)?),
         "identifier" | "shorthand_property_identifier" => {
@@ -117,6 +117,18 @@ fn returned(call: Call) -> Option<Type> {
     } else {
         let function = call.callee.of_kind("identifier")?.binding()?.value()?;
         annotated(function.field("return_type")?.parts().next()?)
+    }
+}
+
+/// The one expression that a function of this file returns.
+fn sole_result(call: Call) -> Option<Node> {
+    let function = call.callee.of_kind("identifier")?.binding()?.value()?;
+    let is_plain = is_function(function) && function.child("async").or(function.child("*")).is_none();
+    let body = function.field("body").filter(|_| is_plain)?;
+    match body.parts().collect::<Vec<_>>()[..] {
+        _ if !body.is("statement_block") => Some(body),
+        [only] => only.of_kind("return_statement")?.parts().next(),
+        _ => None,
     }
 }
 

@@ -126,25 +126,47 @@ impl Pattern {
     }
 }
 
-/// Whether the text is a valid date written exactly in a numeric pattern, which all parsers read alike.
+const MONTHS: &str = "January February March April May June July August September October November December";
+
+/// Whether the text is a valid date or time written exactly in the pattern, which all parsers read alike.
 pub fn fits(mut text: &str, mut pattern: &str) -> Option<()> {
     const FIELDS: [&str; 7] = ["YYYY", "MM", "DD", "HH", "mm", "ss", "SSS"];
-    let mut fields = [None; 7];
+    let (mut fields, mut is_twelve_hour, mut has_meridiem) = ([None; 7], false, false);
     while let Some(first) = pattern.chars().next() {
         let Some((old, _)) = token(pattern) else {
             text = text.strip_prefix(first).filter(|_| " -/.:,T".contains(first))?;
             pattern = &pattern[1..];
             continue;
         };
-        let index = FIELDS.iter().position(|it| *it == old || (it.len() == 2 && it[..1] == *old))?;
-        let run = text.bytes().take_while(u8::is_ascii_digit).count();
-        let width = if old.len() == 1 && run == 2 && !text.starts_with('0') { 2 } else { old.len() };
-        let is_whole = run == width || (run > width && old.len() > 1);
-        let value = text.get(..width).filter(|_| is_whole)?.parse().ok()?;
+        pattern = &pattern[old.len()..];
+        if matches!(old, "A" | "a") && !has_meridiem {
+            text = ["AM", "PM", "am", "pm"].iter().find_map(|it| text.strip_prefix(it))?;
+            has_meridiem = pattern.is_empty();
+            has_meridiem.then_some(())?;
+            continue;
+        }
+        let (index, value, width) = if matches!(old, "MMM" | "MMMM") {
+            let word = text.split(|c: char| !c.is_ascii_alphabetic()).next()?;
+            let month = MONTHS.split(' ').position(|it| word == if old == "MMM" { &it[..3] } else { it })?;
+            (1, month as i64 + 1, word.len())
+        } else {
+            let field = old.replace('h', "H");
+            let index = FIELDS.iter().position(|it| *it == field || (it.len() == 2 && it[..1] == field))?;
+            let run = text.bytes().take_while(u8::is_ascii_digit).count();
+            let width = if old.len() == 1 && run == 2 && !text.starts_with('0') { 2 } else { old.len() };
+            let is_whole = run == width || (run > width && old.len() > 1);
+            (index, text.get(..width).filter(|_| is_whole)?.parse().ok()?, width)
+        };
+        is_twelve_hour |= old.starts_with('h');
         fields[index].replace(value).is_none().then_some(())?;
-        (text, pattern) = (&text[width..], &pattern[old.len()..]);
+        text = &text[width..];
     }
+    // A time alone is today's, and any valid day will do to check it.
+    if fields[..3] == [None; 3] && fields[3].is_some() {
+        fields[..3].copy_from_slice(&[Some(2000), Some(1), Some(1)]);
+    }
+    let has_hour = is_twelve_hour == has_meridiem && (!is_twelve_hour || matches!(fields[3], Some(1..=12)));
     let leading: Vec<i64> = fields.iter().map_while(|it| *it).collect();
-    (text.is_empty() && leading.len() == fields.iter().flatten().count() && literal::is_date(&leading))
-        .then_some(())
+    let is_whole = text.is_empty() && leading.len() == fields.iter().flatten().count();
+    (has_hour && is_whole && literal::is_date(&leading)).then_some(())
 }

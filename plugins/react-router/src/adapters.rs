@@ -18,9 +18,10 @@ pub enum Adapter {
     Redirect,
     Router,
     Path,
+    Ordered,
 }
 
-const ALL: [(Adapter, &str, &str); 9] = [
+const ALL: [(Adapter, &str, &str); 10] = [
     (
         Adapter::History,
         "useLegacyHistory",
@@ -28,17 +29,27 @@ const ALL: [(Adapter, &str, &str); 9] = [
 function [[useLegacyHistory]]() {
   const navigate = [[router useNavigate]]();
   const location = [[router useLocation]]();
-  return [[react useMemo]](
-    () => ({
+  // Version 6 ignores navigation until this component has mounted.
+  const waiting = [[react useRef]]«<(() => void)[] | null>»([]);
+  [[react useEffect]](() => {
+    const early = waiting.current;
+    waiting.current = null;
+    early?.forEach((run) => run());
+  }, []);
+  return [[react useMemo]](() => {
+    const go = (to«: any», options = {}) => {
+      if (waiting.current) waiting.current.push(() => navigate(to, options));
+      else navigate(to, options);
+    };
+    return {
       location,
-      push: (to«: any», state = to.state) => navigate(to, { state }),
-      replace: (to«: any», state = to.state) => navigate(to, { state, replace: true }),
-      go: (delta«: number») => navigate(delta),
-      goBack: () => navigate(-1),
-      goForward: () => navigate(1),
-    }),
-    [location, navigate],
-  );
+      push: (to«: any», state = to.state) => go(to, { state }),
+      replace: (to«: any», state = to.state) => go(to, { state, replace: true }),
+      go: (delta«: number») => go(delta),
+      goBack: () => go(-1),
+      goForward: () => go(1),
+    };
+  }, [location, navigate]);
 }",
     ),
     (
@@ -125,6 +136,26 @@ function [[HistoryRouter]]({ history, children }«: { history: any; children?: [
 function [[routePath]](path = '', exact = false, parent = '') {
   const own = path.startsWith(parent) ? path.slice(parent.length) : path;
   return (exact && path) || own.endsWith('*') ? own : `${own}/*`;
+}",
+    ),
+    (
+        Adapter::Ordered,
+        "OrderedRoutes",
+        "/** Renders the first route that matches. A leading slash makes a path absolute, and a `handle` narrows it. */
+function [[OrderedRoutes]]({ children }«: { children?: [[type ReactNode]] }») {
+  const { pathname } = [[router useLocation]]();
+  const inherited = [[router useParams]]();
+  const parent = decodeURI([[router useResolvedPath]]('./.').pathname).replace(/\\/$/, '');
+  for (const route of [[router createRoutesFromChildren]](children)) {
+    const base = route.path?.startsWith('/') ? '' : parent;
+    const match = [[router matchRoutes]]([{ ...route, path: `${base}/${route.path ?? ''}` }], pathname)?.[0];
+    const found = match && (route.handle ?? /^/).exec(match.pathname.slice(base.length));
+    if (!match || !found) continue;
+    const params = { ...inherited, ...match.params, ...found.groups };
+    const pathnameBase = found.groups ? match.pathname : match.pathnameBase;
+    return [[router renderMatches]]([{ ...match, params, pathnameBase }]);
+  }
+  return null;
 }",
     ),
 ];

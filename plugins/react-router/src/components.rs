@@ -196,7 +196,7 @@ pub fn check_adaptable(component: Node) -> Outcome {
         {
             crate::rules::history::supports(name.text())?;
             let method = function_of(member).and_then(|it| it.field("name")).map_or("", Node::text);
-            if matches!(method, "constructor" | "componentWillMount" | "componentDidMount" | "render") {
+            if method == "render" {
                 return crate::rules::history::too_early();
             }
         }

@@ -68,6 +68,11 @@ pub fn copies(text: &str) -> impl Iterator<Item = Span> {
     text.split('\0').skip(1).step_by(2).filter_map(copied)
 }
 
+/// Those of the nodes that are comments, and that the text does not copy.
+pub fn comments_outside(nodes: impl Iterator<Item = Node>, text: &str) -> impl Iterator<Item = Node> {
+    nodes.filter(|it| it.is("comment") && !copies(text).any(|span| covers(span, it.span())))
+}
+
 /// Roughly how many columns the text will take. Several lines are wider than any limit.
 pub fn width(file: &File, text: &str) -> usize {
     let piece = |(index, piece): (usize, &str)| {

@@ -4,6 +4,7 @@ use recoat_sdk::javascript::{inner, is_function, outer};
 use recoat_sdk::prelude::*;
 
 use crate::draft::{Edit, copies, copy, covers, indent, margin, router, shifted, step};
+use crate::jsx::Tag;
 use crate::plan::Plan;
 
 /// `const name = value` in a function.
@@ -38,9 +39,16 @@ pub fn function_of(node: Node) -> Option<Node> {
     node.ancestors().find(|it| is_function(*it))
 }
 
-/// The function around a node, if it is a component or a hook and so may call hooks.
+/// The function around a node, if it is a component or a hook that may call the router's hooks for it.
 pub fn component_of(node: Node) -> Option<Node> {
     let function = function_of(node)?;
+    // A component that renders the router is itself outside it.
+    let is_router = |tag: Tag| {
+        tag.name().is_some_and(|it| crate::api::export(it).unwrap_or(it.text().into()).ends_with("Router"))
+    };
+    if node.ancestors().take_while(|it| *it != function).filter_map(Tag::cast).any(is_router) {
+        return None;
+    }
     let holder = function.ancestors().find(|it| !matches!(it.kind(), "arguments" | "call_expression"))?;
     let name =
         function.field("name").or(holder.of_kind("variable_declarator").and_then(|it| it.field("name")));

@@ -53,6 +53,12 @@ impl Tag {
             .filter(|it| matches!(it.kind(), "jsx_attribute" | "jsx_expression" | "comment"))
     }
 
+    /// The comments among its attributes, and beside their values.
+    pub fn comments(self) -> impl Iterator<Item = Node> {
+        let braces = |it: Node| it.child("jsx_expression").into_iter().flat_map(Node::children).chain([it]);
+        self.attributes().flat_map(braces).filter(|it| it.is("comment"))
+    }
+
     pub fn attribute(self, name: &str) -> Option<Node> {
         self.attributes().find(|it| key(*it) == name)
     }
@@ -108,7 +114,7 @@ impl Tag {
         let (file, margin) = (self.node.file(), margin(self.node));
         let line = attributes.iter().fold(format!("<{name}"), |line, it| format!("{line} {it}"));
         let was_tall = self.attributes().next().is_some_and(|first| first.indent().is_some());
-        let has_comment = self.attributes().any(|it| it.is("comment"));
+        let has_comment = self.comments().next().is_some();
         let is_wide = self.node.indent().is_some() && margin.len() + width(file, &line) > 100;
         if attributes.is_empty() || !(was_tall || has_comment || is_wide || line.contains('\n')) {
             return format!("{line}{}{end}", if end == ">" { "" } else { " " });

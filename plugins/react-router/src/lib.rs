@@ -14,6 +14,7 @@ mod members;
 mod modules;
 mod nesting;
 mod order;
+mod ordered;
 mod paths;
 mod pattern;
 mod plan;

@@ -10,12 +10,18 @@ pub struct Choice {
     pub tag: Tag,
     /// Relative to the parent route.
     pub patterns: Vec<Pattern>,
-    /// The whole `path` attribute, where it stays an expression.
-    pub expression: Option<String>,
+    /// The attributes of each `Route`, where the patterns do not give them.
+    pub spelled: Vec<String>,
     /// What must hold for no earlier route to take its URLs.
     pub guards: Vec<String>,
     /// Why no URL ever reached it.
     pub dead: Option<String>,
+}
+
+impl Choice {
+    pub fn new(tag: Tag) -> Self {
+        Self { tag, patterns: Vec::new(), spelled: Vec::new(), guards: Vec::new(), dead: None }
+    }
 }
 
 /// The tests that decide whether an element is there, each with the result that it needs.
@@ -86,7 +92,7 @@ fn give_way(first: &mut Choice, later: &mut Choice) -> Outcome {
     let keeps = |(own, _, shared): &(&Pattern, &Pattern, Pattern)| {
         own.segments.iter().zip(&shared.segments).all(|(a, b)| !is_parameter(a) || a == b)
     };
-    if first.expression.is_some() || !stolen.iter().all(keeps) {
+    if !first.spelled.is_empty() || !stolen.iter().all(keeps) {
         return blocked(
             format!(
                 "version 6 would pick `/{}` for some URLs that the earlier `/{}` takes",

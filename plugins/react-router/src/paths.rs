@@ -59,12 +59,12 @@ fn computed(plan: &mut Plan, tag: Tag, bases: &[Base]) -> Outcome<String> {
 }
 
 pub fn choice(plan: &mut Plan, tag: Tag, bases: &[Base]) -> Outcome<Choice> {
-    let mut choice = Choice { tag, patterns: Vec::new(), expression: None, guards: Vec::new(), dead: None };
+    let mut choice = Choice::new(tag);
     let (all, value) = (paths(tag), path_value(tag));
     let is_spread = value.is_none() && tag.spreads().next().is_some() && tag.is("Route");
     let is_computed = is_spread || all.iter().any(|it| matches!(it, Path::Computed(_)));
     let Some(is_exact) = tag.flag("exact").filter(|_| !is_computed) else {
-        choice.expression = Some(computed(plan, tag, bases)?);
+        choice.spelled.push(computed(plan, tag, bases)?);
         return Ok(choice);
     };
     for path in &all {
@@ -95,7 +95,7 @@ pub fn choice(plan: &mut Plan, tag: Tag, bases: &[Base]) -> Outcome<Choice> {
         && text.strip_prefix('/') == Some(&pattern.segments.join("/"))
     {
         let code = if is_exact { copy(name) } else { format!("`${{{}}}/*`", copy(name)) };
-        choice.expression = Some(format!("path={{{code}}}"));
+        choice.spelled.push(format!("path={{{code}}}"));
     }
     Ok(choice)
 }
@@ -112,5 +112,9 @@ pub fn attributes(choice: &Choice, bases: &[Base]) -> Vec<String> {
         text if text.is_empty() => "index".to_owned(),
         text => format!("path={quote}{text}{quote}"),
     };
-    choice.expression.clone().map_or_else(|| choice.patterns.iter().map(attribute).collect(), |it| vec![it])
+    if choice.spelled.is_empty() {
+        choice.patterns.iter().map(attribute).collect()
+    } else {
+        choice.spelled.clone()
+    }
 }

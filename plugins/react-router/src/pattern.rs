@@ -17,7 +17,7 @@ pub fn is_parameter(segment: &str) -> bool {
     segment.starts_with(':')
 }
 
-fn is_word(text: &str) -> bool {
+pub fn is_word(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 

@@ -65,6 +65,10 @@ fn operations() -> Vec<(bool, String)> {
         "+moment(#)",
         "[2018] [2018,10,4] '4/11/2018','D/M/YYYY',true '201803110230','YYYYMMDDHHmm' 1e12",
     );
+    each(true, "+moment(#)", "[a].pop() {year:2018,month:10,day:4} {y:2018,M:1,date:2,h:3}");
+    each(true, "+moment(#)", "'5-Mar-2024','D-MMM-YYYY' 'May.2024','MMMM.YYYY' '14:30','HH:mm'");
+    each(true, "+moment('2018-11-04T#', 'YYYY-MM-DDTh:mmA')", "12:05AM 12:05PM 7:30pm");
+    each(true, "+moment(a).subtract(moment.duration(#))", "2,'days' 90000 {months:1,h:2}");
     each(true, "+moment.unix(#)", "1541300000 1.5");
     each(true, "moment(new Date(#)).isValid()", "a NaN");
     each(

@@ -1,5 +1,6 @@
 //! Adding to a date, and moving to the start or end of a unit.
 
+use recoat_sdk::javascript::{Call, meaning};
 use recoat_sdk::prelude::*;
 
 use super::{DURATION, Rewriter, call, in_english, list};
@@ -21,6 +22,13 @@ fn calendar(unit: &str) -> Option<(&'static str, f64)> {
 impl Rewriter<'_> {
     /// `verb` is `add` or `sub`.
     pub(super) fn shift(&mut self, verb: &str, date: Code, given: &[Node]) -> Attempt<Code> {
+        let is_duration =
+            |it: &Call| meaning(it.callee).as_deref() == Some("moment.duration") && !it.has_spread();
+        if let [only] = *given
+            && let Some(duration) = Call::cast(only).filter(is_duration).filter(|it| !it.node.has_comment())
+        {
+            return self.shift(verb, date, &duration.arguments());
+        }
         let amounts = match *given {
             [object] if object.is("object") => units::of_object(object)?,
             [amount] if type_of(amount) == Type::Number => vec![("Millisecond", amount)],

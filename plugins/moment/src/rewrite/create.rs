@@ -1,18 +1,31 @@
 //! Turns what moment is given into a date.
 
-use recoat_sdk::javascript::{Call, inner, meaning, quoted};
+use recoat_sdk::javascript::{Call, meaning, quoted};
 use recoat_sdk::prelude::*;
 
 use super::{Expression, Rewriter, UTC, Value, ZONE, call, list, unseen};
 use crate::chain::{Chain, maker};
 use crate::input::{Type, is_repeatable, is_valid, type_of};
-use crate::{Attempt, literal, pattern, survey};
+use crate::{Attempt, literal, pattern, survey, units};
 
 fn is_primary(node: Node) -> bool {
     let kind = node.kind();
     matches!(kind, "identifier" | "member_expression" | "subscript_expression" | "call_expression")
         || matches!(kind, "parenthesized_expression" | "non_null_expression")
         || (kind == "new_expression" && node.field("arguments").is_some())
+}
+
+/// What `typeof` gives for text, in the file's quotes.
+fn text_type(near: Node) -> String {
+    quoted("string", near.file().root().subtree().find(|it| it.is("string")).unwrap_or(near))
+}
+
+/// The values of an object such as `{ year, month, day }`, if it has each field from the year on.
+fn leading_fields(object: Node) -> Option<Vec<Node>> {
+    let given = units::of_object(object.of_kind("object")?).ok()?;
+    let value = |unit: &str| given.iter().find(|it| it.0.replace("Date", "Day") == unit).map(|it| it.1);
+    let fields = ["Year", "Month", "Day", "Hour", "Minute", "Second", "Millisecond"];
+    Some(fields.into_iter().map_while(value).collect()).filter(|it: &Vec<Node>| it.len() == given.len())
 }
 
 impl Rewriter<'_> {
@@ -60,8 +73,8 @@ impl Rewriter<'_> {
         if let Some(chain) = self.moments.chain(node).filter(|it| it.is_moment()) {
             return self.moment(chain);
         }
-        if node.is("array") {
-            return self.array(node);
+        if let Some(fields) = node.of_kind("array").map(|it| it.parts().collect()).or(leading_fields(node)) {
+            return self.fields(&fields);
         }
         let (code, kind) = (self.copy(node)?, type_of(node));
         if let Some(text) = literal::text(node) {
@@ -87,39 +100,38 @@ impl Rewriter<'_> {
             // date-fns would hand text to `new Date`, which reads a date with no time as UTC.
             Type::Unknown if is_repeatable(node) => {
                 let tested = if is_primary(node) { code.clone() } else { code!["(", code.clone(), ")"] };
-                let like = node.file().root().subtree().find(|it| it.is("string")).unwrap_or(node);
                 let parsed = call("parseISO", [code.clone()]);
-                let start = code!["typeof ", tested, " === ", quoted("string", like), " ? ", parsed, " : "];
+                let start = code!["typeof ", tested, " === ", text_type(node), " ? ", parsed, " : "];
                 let own = Expression {
                     code: code![start.clone(), "new Date(", code.clone(), ")"],
                     operator: Some("?"),
                 };
                 Value { argument: start.then(code), own, is_date: false }
             }
-            Type::Unknown if matches!(inner(node).kind(), "binary_expression" | "ternary_expression") => {
-                return Err("its input is one of several values, whose types may differ".into());
-            }
-            // `parseISO` comes first because it throws on anything but text, so a wrong guess is never silent.
+            // A function takes the value, so that it is worked out once.
             Type::Unknown => {
-                self.has_guessed = true;
-                if self.takes_as_is {
-                    Value::borrowed(code, false)
-                } else {
-                    Value::new(call("parseISO", [code]))
-                }
+                let typed =
+                    if node.file().language() == "typescript" { ": string | number | Date" } else { "" };
+                let start = format!("((value{typed}) => (typeof value === {} ? ", text_type(node));
+                Value::new(code![
+                    start,
+                    call("parseISO", [code!["value"]]),
+                    " : new Date(value)))(",
+                    code,
+                    ")"
+                ])
             }
         })
     }
 
-    fn array(&mut self, array: Node) -> Attempt<Value> {
-        let items: Vec<Node> = array.parts().collect();
+    fn fields(&mut self, items: &[Node]) -> Attempt<Value> {
         let known: Vec<i64> = items.iter().map_while(|it| literal::integer(*it)).collect();
         let fields: Vec<i64> = known.iter().enumerate().map(|(at, it)| it + i64::from(at == 1)).collect();
         if !(1..=7).contains(&items.len())
-            || array.child("spread_element").is_some()
+            || items.iter().any(|it| it.is("spread_element"))
             || !(known.is_empty() || literal::is_date(&fields))
         {
-            return Err("its array may be out of range, which moment rejects and `Date` rolls over".into());
+            return Err("its fields may be out of range, which moment rejects and `Date` rolls over".into());
         }
         self.is_risky |= known.len() < items.len();
         let mut fields = items.iter().map(|it| self.copy(*it)).collect::<Attempt<Vec<_>>>()?;

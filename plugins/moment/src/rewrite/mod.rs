@@ -114,23 +114,20 @@ fn unsupported(step: Method) -> String {
 
 pub struct Rewriter<'a> {
     moments: &'a Moments,
-    /// Takes an input of unknown type that cannot be tested with `typeof` as it is, rather than as text.
-    takes_as_is: bool,
-    /// It met such an input.
-    pub has_guessed: bool,
     /// Some input that the file does not rule out would give another result.
     pub is_risky: bool,
 }
 
 impl<'a> Rewriter<'a> {
-    pub fn new(moments: &'a Moments, takes_as_is: bool) -> Self {
-        Self { moments, takes_as_is, has_guessed: false, is_risky: false }
+    pub fn new(moments: &'a Moments) -> Self {
+        Self { moments, is_risky: false }
     }
 
     /// What replaces a chain that is not an argument of another.
     pub fn replacement(&mut self, chain: &Chain) -> Attempt<Code> {
-        if chain.node.has_comment() || chain.node.has_error() {
-            return Err("it has a comment or a syntax error inside".into());
+        let comments = chain.node.subtree().filter(|it| it.is("comment")).count();
+        if comments > chain.movable_comments().len() || chain.node.has_error() {
+            return Err("it has a syntax error inside, or a comment that cannot move".into());
         }
         if !chain.node.is_free("Date") {
             return Err("`Date` means something else here".into());

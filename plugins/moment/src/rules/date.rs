@@ -89,14 +89,9 @@ fn clusters(program: Node, moments: &Moments) -> Vec<Cluster<'_>> {
 }
 
 fn findings(cluster: &Cluster, moments: &Moments) -> Vec<Finding> {
-    let mut rewriter = Rewriter::new(moments, false);
-    match fix(cluster, moments, &mut rewriter, "Use date-fns") {
-        Ok(first) => {
-            let title = "Use date-fns, with the input as it is";
-            let as_is =
-                rewriter.has_guessed.then(|| fix(cluster, moments, &mut Rewriter::new(moments, true), title));
-            let finding = Finding::new(cluster.chains[0].node, "date-fns can do this in place of moment");
-            vec![finding.fix(first).fixes(as_is.and_then(Result::ok))]
+    match fix(cluster, moments) {
+        Ok(fix) => {
+            vec![Finding::new(cluster.chains[0].node, "date-fns can do this in place of moment").fix(fix)]
         }
         Err(obstacles) => {
             let (place, why) = &obstacles[0];
@@ -110,12 +105,8 @@ fn findings(cluster: &Cluster, moments: &Moments) -> Vec<Finding> {
 }
 
 /// The fix, or each place that stands in its way. There is at least one.
-fn fix(
-    cluster: &Cluster,
-    moments: &Moments,
-    rewriter: &mut Rewriter,
-    title: &str,
-) -> Result<Fix, Vec<(Node, String)>> {
+fn fix(cluster: &Cluster, moments: &Moments) -> Result<Fix, Vec<(Node, String)>> {
+    let mut rewriter = Rewriter::new(moments);
     let (mut edits, mut obstacles) = (Vec::<(Node, Code)>::new(), Vec::new());
     for chain in &cluster.chains {
         match rewriter.replacement(chain) {
@@ -141,9 +132,17 @@ fn fix(
     let mut imports: Vec<String> = names.filter_map(meaning).filter(|it| it.starts_with("moment")).collect();
     imports.sort();
     imports.dedup();
-    let fix = Fix::new(if rewriter.is_risky { Grade::Risky } else { Grade::Safe }, title);
+    let fix = Fix::new(if rewriter.is_risky { Grade::Risky } else { Grade::Safe }, "Use date-fns");
+    let fix = cluster.chains.iter().fold(fix, |fix, chain| move_comments(fix, chain));
     let fix = imports.iter().fold(fix, |fix, name| fix.drop_import(survey::import_of(name)));
     Ok(edits.into_iter().fold(fix, |fix, (node, code)| fix.replace(node, code)))
+}
+
+fn move_comments(fix: Fix, chain: &Chain) -> Fix {
+    let comments = chain.movable_comments();
+    let Some(statement) = chain.statement().filter(|_| !comments.is_empty()) else { return fix };
+    let line = |it: &Node| format!("{}\n{}", it.text(), statement.indent().unwrap_or_default());
+    fix.insert_before(statement, comments.iter().map(line).collect::<String>())
 }
 
 fn declaration(binding: &Binding, moments: &Moments) -> Attempt<Vec<(Node, Code)>> {

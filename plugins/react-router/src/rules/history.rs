@@ -4,7 +4,7 @@ use recoat_sdk::javascript::{Call, inner, outer};
 use recoat_sdk::prelude::*;
 
 use crate::adapters::Adapter;
-use crate::draft::{self, copy, margin, width};
+use crate::draft::{self, comments_outside, copy, margin, width};
 use crate::hooks::{Host, declaration_of, function_of};
 use crate::members::{Read, reads};
 use crate::plan::{Outcome, Plan, blocked};
@@ -127,8 +127,14 @@ pub fn rewrite_method(plan: &mut Plan, host: Host, method: &str, node: Node) -> 
         return too_early();
     }
     let arguments = call.arguments();
+    // What is not copied from the arguments keeps its comments, before the first one.
+    let comments = |copied: &str| -> String {
+        let end =
+            |it: Node| if it.text().starts_with("//") { format!("\n{}", margin(it)) } else { " ".into() };
+        comments_outside(call.node.subtree(), copied).map(|it| copy(it) + &end(it)).collect()
+    };
     if let Some(step) = step {
-        plan.replace(call.node, format!("{navigate}({step})"));
+        plan.replace(call.node, format!("{navigate}({}{step})", comments("")));
         return Ok(());
     }
     let (Some(&to), false) = (arguments.first(), call.has_spread()) else {
@@ -147,6 +153,7 @@ pub fn rewrite_method(plan: &mut Plan, host: Host, method: &str, node: Node) -> 
         }
         None => target,
     };
+    let target = comments(&(options.concat() + &target)) + &target;
     if options.is_empty() {
         plan.replace(call.callee, navigate);
     } else if options.iter().any(|it| width(plan.file, it) > 60) {

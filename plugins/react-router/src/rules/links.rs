@@ -112,11 +112,33 @@ pub fn split_state(to: Node) -> (String, Option<String>) {
     (target, Some(copy(state)))
 }
 
+/// The attributes for a `to` that is a function of the location.
+fn computed_target(plan: &mut Plan, tag: Tag, function: Node) -> Outcome<Vec<String>> {
+    let uses = props(function)
+        .map_or(Some(Vec::new()), |it| Some(it.of_kind("identifier")?.binding()?.uses.clone()));
+    let is_spelled =
+        |it: &Node| matches!(it.kind(), "object" | "string" | "template_string" | "binary_expression");
+    let (Some(component), Some(result), Some(uses)) = (
+        component_of(tag.node),
+        sole_result(function).filter(is_spelled),
+        uses.filter(|all| all.iter().all(|it| it.is("identifier"))),
+    ) else {
+        return blocked("`to` cannot be a function", "Compute it from `useLocation()`.");
+    };
+    let location = plan.location(Host::top(component));
+    uses.iter().for_each(|it| plan.replace(*it, &location));
+    let is_spread =
+        |it: &Node| it.parent().is_some_and(|it| it.is("spread_element") && it.parent() == Some(result));
+    let (target, state) = split_state(result);
+    let state = state.or(uses.iter().any(is_spread).then(|| format!("{location}.state")));
+    Ok([format!("to={{{target}}}")].into_iter().chain(state.map(|it| format!("state={{{it}}}"))).collect())
+}
+
 /// The `to` attribute, and those that come out of it.
-pub fn target(plan: &Plan, tag: Tag, is_old: bool) -> Outcome<Vec<String>> {
+pub fn target(plan: &mut Plan, tag: Tag, is_old: bool) -> Outcome<Vec<String>> {
     let (Some(whole), Some(to)) = (tag.attribute("to"), tag.value("to")) else { return Ok(Vec::new()) };
     if is_function(inner(to)) {
-        return blocked("`to` cannot be a function", "Compute it from `useLocation()`.");
+        return computed_target(plan, tag, inner(to));
     }
     if let Some(path) = is_relative(to).filter(|_| is_old || plan.is_old) {
         return Ok(vec![format!("to=\"{path}\""), "relative=\"path\"".to_owned()]);

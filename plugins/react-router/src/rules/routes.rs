@@ -2,17 +2,18 @@
 
 use recoat_sdk::prelude::*;
 
+use crate::adapters::Adapter;
 use crate::components::{is_passed_through, is_route_wrapper, props};
 use crate::content::{content, function_child, sole_result};
-use crate::draft::{copy, indent, is_markup, margin, router, shifted, step};
+use crate::draft::{comments_outside, copy, indent, is_markup, margin, router, shifted, step};
 use crate::hooks::{Host, component_of};
 use crate::jsx::{Tag, attribute, key};
 use crate::members::{Read, expressions, reads};
 use crate::nesting::{Base, bases, choices, is_modern};
 use crate::order::{Choice, settle};
-use crate::paths;
 use crate::plan::{Outcome, Plan, blocked};
 use crate::rules::{matching, redirect};
+use crate::{ordered, paths};
 
 rule! {
     /// Finds `Switch`, and `Route` in its version 5 form.
@@ -100,13 +101,22 @@ pub fn unswitched(plan: &Plan, export: &str) -> Vec<Tag> {
     plan.tags(export).into_iter().filter(|it| !switched.contains(it)).collect()
 }
 
+/// The paths of some routes, and the element that chooses among them in the place of `owner`.
+fn arrange(plan: &mut Plan, owner: Tag, tags: &[Tag], bases: &[Base]) -> Outcome<(Vec<Choice>, String)> {
+    let ranked = plan.tentatively(|plan| {
+        let mut all = tags.iter().map(|it| paths::choice(plan, *it, bases)).collect::<Outcome<Vec<_>>>()?;
+        settle(&mut all).map(|()| (all, router("Routes")))
+    });
+    ranked.or_else(|why| {
+        let all = tags.iter().map(|it| ordered::choice(plan, *it, bases)).collect::<Outcome<Vec<_>>>();
+        let all = all.ok().filter(|_| !owner.has(&["location"])).ok_or(why)?;
+        Ok((all, plan.adapter(Adapter::Ordered)))
+    })
+}
+
 fn rewrite_switch(plan: &mut Plan, switch: Tag) -> Outcome {
     let bases = bases(switch.node);
-    let mut all = choices(switch)?
-        .into_iter()
-        .map(|it| paths::choice(plan, it, &bases))
-        .collect::<Outcome<Vec<_>>>()?;
-    settle(&mut all)?;
+    let (all, chooser) = arrange(plan, switch, &choices(switch)?, &bases)?;
     for choice in &all {
         let tag = choice.tag;
         if let Some(reason) = &choice.dead {
@@ -132,7 +142,7 @@ fn rewrite_switch(plan: &mut Plan, switch: Tag) -> Outcome {
         );
     }
     let closing = switch.node.child("jsx_closing_element").and_then(|it| it.field("name"));
-    switch.name().into_iter().chain(closing).for_each(|name| plan.replace(name, router("Routes")));
+    switch.name().into_iter().chain(closing).for_each(|name| plan.replace(name, &chooser));
     Ok(())
 }
 
@@ -160,7 +170,8 @@ fn routes(plan: &mut Plan, choice: &Choice, bases: &[Base]) -> Outcome<Vec<Strin
         _ => copy(tag.node),
     };
     let mut kept: Vec<String> = tag.attributes().filter(|it| key(*it) == "key").map(copy).collect();
-    kept.extend(tag.attributes().filter(|it| it.is("comment") && tag.is("Route")).map(copy));
+    let carried = [&element[..], &kept.concat(), &choice.spelled.concat()].concat();
+    kept.extend(comments_outside(tag.comments(), &carried).map(copy));
     let case = tag
         .attribute("sensitive")
         .map(|_| tag.value("sensitive").map_or("caseSensitive".into(), |it| attribute("caseSensitive", it)));
@@ -181,20 +192,22 @@ fn routes(plan: &mut Plan, choice: &Choice, bases: &[Base]) -> Outcome<Vec<Strin
 /// Gives a route that matched by itself a `Routes` of its own.
 fn surround(plan: &mut Plan, tag: Tag) -> Outcome {
     let bases = bases(tag.node);
-    let choice = paths::choice(plan, tag, &bases)?;
-    if let Some(reason) = choice.dead {
+    let (all, chooser) = arrange(plan, tag, &[tag], &bases)?;
+    let choice = &all[0];
+    if let Some(reason) = &choice.dead {
         return blocked(reason, "It never matched, so remove it.");
     }
-    let mut lines = routes(plan, &choice, &bases)?;
+    let mut lines = routes(plan, choice, &bases)?;
     // Version 6 warns where nothing matches.
-    if !choice.patterns.iter().any(|it| it.is_prefix && it.segments.is_empty()) {
+    if chooser == router("Routes") && !choice.patterns.iter().any(|it| it.is_prefix && it.segments.is_empty())
+    {
         lines.push(format!("<{} path=\"*\" element={{null}} />", route_name(tag)));
     }
     let own = tag.attributes().filter(|it| matches!(key(*it), "key" | "location"));
     let attributes: String = own.map(|it| format!(" {}", copy(it))).collect();
     plan.replace(
         tag.node,
-        block(tag, &router("Routes"), &attributes, &lines.join(&format!("\n{}", margin(tag.node)))),
+        block(tag, &chooser, &attributes, &lines.join(&format!("\n{}", margin(tag.node)))),
     );
     Ok(())
 }
