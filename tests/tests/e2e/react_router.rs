@@ -68,7 +68,7 @@ fn audit_reports_the_old_version_and_migrate_waits_to_be_asked() {
 fn a_use_with_no_rewrite_stays_in_the_report_as_an_error() {
     let form = "import { Prompt } from 'react-router-dom';\r\nexport const Form = () => <Prompt message=\"Sure?\" />;\r\n";
     let project = Project::new(&[("package.json", OLD), ("form.jsx", form)]);
-    let report = migrate(&project);
+    let report = project.run(&[&MIGRATE[..], &["--no-tests"]].concat()).exits(1).json();
     assert_eq!(places(&report["remaining"]), ["react-router/removed form.jsx:2"]);
     assert_eq!(report["remaining"][0]["severity"], "error");
     assert_eq!(project.read("form.jsx"), form);

@@ -173,6 +173,13 @@ fn summary(migration: &Migration, with_patch: bool) -> Screen {
         _ = screen.line(YELLOW, format!("  {test}"))
     });
 
+    list(
+        &mut screen,
+        "Broken by the upgrade until rewritten by hand".into(),
+        &report.broken_uses(),
+        |screen, it| _ = screen.line(RED, format!("  {}:{}  {}", it.path, it.line, it.message)),
+    );
+
     let tests = &report.tests;
     screen.line(PLAIN, "");
     if report.stopped {

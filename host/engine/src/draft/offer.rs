@@ -88,7 +88,10 @@ impl Register {
                 let change = &offer.fix().change;
                 // Plugins see an import until it is dropped, so they ask for that again and again.
                 let does_something = !only_drops(change)
-                    || (after.is_none() && change.files.iter().any(|it| !it.drops.is_empty()));
+                    || (after.is_none()
+                        && change.files.iter().any(|it| {
+                            it.drops.iter().any(|import| !round.weave.is_dropping(state, &it.path, import))
+                        }));
                 if does_something && change.files.iter().all(|file| round.view(&file.path).is_some()) {
                     match offer.fix().group.as_ref().filter(|_| offer.role(rules) == Role::Free) {
                         Some(group) => groups.entry(group).or_default().push(offer),

@@ -137,6 +137,7 @@ impl Report {
             counted(self.remaining.len(), "finding"),
             if self.stopped { " The run ended early, with the best state that it had verified." } else { "" },
         ));
+        page.list("Broken by the upgrade until rewritten by hand", &self.broken_uses(), |it| finding(it));
         self.tests_section(&mut page);
         if !self.rules.is_empty() {
             page.paragraph("## Rules");

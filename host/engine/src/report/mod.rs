@@ -7,7 +7,7 @@ mod markdown;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use recoat_model::{Grade, Status, SuiteOutcome, TestId};
+use recoat_model::{Grade, Severity, Status, SuiteOutcome, TestId};
 use recoat_project::Skipped;
 use recoat_runner::About;
 use serde::Serialize;
@@ -217,10 +217,19 @@ impl fmt::Display for PluginError {
 }
 
 impl Report {
-    /// Whether the run reached its end and no test that ought to pass fails.
+    /// The errors that are left by a plugin which changed the dependencies.
+    pub fn broken_uses(&self) -> Vec<&Located> {
+        let upgrades = self.kept.iter().filter(|fix| fix.path.ends_with("package.json"));
+        let plugins: Vec<_> = upgrades.map(|fix| fix.rule.split('/').next()).collect();
+        let errors = self.remaining.iter().filter(|it| it.severity == Severity::Error);
+        errors.filter(|it| plugins.contains(&it.rule.split('/').next())).collect()
+    }
+
+    /// Whether the run reached its end, no test that ought to pass fails, and no upgrade left a use broken.
     pub fn is_done(&self) -> bool {
         !self.stopped
             && self.causes.is_empty()
+            && self.broken_uses().is_empty()
             && self.tests.reference.is_none_or(|it| it.restored == it.passed)
     }
 

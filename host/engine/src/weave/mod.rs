@@ -46,6 +46,13 @@ impl Weave {
         Self { files, catalog: Catalog::default(), woven: BTreeMap::new(), operations: Vec::new() }
     }
 
+    /// Whether a change in the state already drops the import.
+    pub fn is_dropping(&self, state: &State, path: &str, import: &Import) -> bool {
+        self.woven
+            .get(path)
+            .is_some_and(|it| it.drops.iter().any(|(id, old)| old == import && state.contains(*id)))
+    }
+
     /// Makes a file ready for edits. Fails for one that the project does not have, such as a new one.
     pub fn open(&mut self, path: &str) -> Result<(), String> {
         if !self.woven.contains_key(path) {
