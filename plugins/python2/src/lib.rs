@@ -23,7 +23,7 @@ recoat_sdk::plugin! {
     groups: [syntax::RULES, rules::builtins::RULES, model::RULES, library::RULES, guesses::RULES],
     languages: &["python"],
     survey: Some(|file| {
-        let surveys = [survey::facts, syntax::facts, rules::builtins::facts, model::facts, library::facts, guesses::facts];
+        let surveys = [survey::facts, syntax::facts, model::facts, library::facts, guesses::facts];
         surveys.into_iter().flat_map(|survey| survey(file)).collect()
     }),
 }

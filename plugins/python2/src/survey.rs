@@ -1,18 +1,20 @@
 //! Records where the project gives Python 2's names a meaning of its own, and answers questions about that.
 
+use std::collections::BTreeSet;
+
 use recoat_sdk::prelude::*;
 
 use crate::mappings::{self, Successor};
 use crate::{builtins, classes};
 
 pub fn facts(file: &'static File) -> Vec<(String, String)> {
-    let mut facts = Vec::new();
+    let (mut facts, defined) = (Vec::new(), defined_words(file.text()));
     for name in builtins::REMOVED {
-        if may_define(file, name) && may_export(file, name) && !file.root().is_free(name) {
+        if defined.contains(name) && may_export(file, name) && !file.root().is_free(name) {
             facts.push((format!("global:{name}"), file.module().to_owned()));
         }
     }
-    for (old, new) in mappings::METHODS.into_iter().filter(|(old, _)| may_define(file, old)) {
+    for (old, new) in mappings::METHODS.into_iter().filter(|(old, _)| defined.contains(old)) {
         let all = file.root().subtree().filter(|node| node.is("class_definition"));
         for class in all.filter(|class| classes::defines(*class, old)) {
             let name = class.field("name").map_or("", Node::text);
@@ -33,20 +35,29 @@ pub fn facts(file: &'static File) -> Vec<(String, String)> {
     facts
 }
 
-/// The survey sees every file, so the text must rule most of them out before any is parsed.
-fn may_define(file: &File, name: &str) -> bool {
-    let text = file.text();
-    text.contains(name)
-        && text.match_indices(name).any(|(at, _)| {
-            let (before, after) = (&text[..at], &text[at + name.len()..]);
-            let is_word = |c: char| c.is_alphanumeric() || c == '_';
-            let is_assigned =
-                after.trim_start_matches(' ').strip_prefix('=').is_some_and(|it| !it.starts_with('='));
-            !before.ends_with(is_word)
-                && !after.starts_with(is_word)
-                && (is_assigned
-                    || ["def", "class", " as"].iter().any(|word| before.trim_end().ends_with(word)))
-        })
+/// Each word of a text, with the text before and after it. The survey sees every file, so it must rule most
+/// out without a parse, and one pass costs less than a search for each name.
+pub fn words_in_place(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + text.as_bytes()[end..].iter().position(|it| is_word(*it))?;
+        end = start + text.as_bytes()[start..].iter().take_while(|it| is_word(**it)).count();
+        Some((&text[..start], &text[start..end], &text[end..]))
+    })
+}
+
+/// The words that the text seems to define.
+fn defined_words(text: &str) -> BTreeSet<&str> {
+    let is_defined = |(before, _, after): &(&str, &str, &str)| {
+        let (before, after) = (before.as_bytes().trim_ascii_end(), after.trim_start_matches(' ').as_bytes());
+        (after.starts_with(b"=") && !after.starts_with(b"=="))
+            || matches!(
+                before,
+                [.., b'd', b'e', b'f'] | [.., b'c', b'l', b'a', b's', b's'] | [.., b' ', b'a', b's']
+            )
+    };
+    words_in_place(text).filter(is_defined).map(|(_, word, _)| word).collect()
 }
 
 /// Whether `import *` would bring the name along.

@@ -31,7 +31,7 @@ mod unicode;
 mod xrange;
 mod zip;
 
-use recoat_sdk::{File, Rule};
+use recoat_sdk::Rule;
 
 pub const RULES: &[Rule] = &[
     apply::RULE,
@@ -63,7 +63,3 @@ pub const RULES: &[Rule] = &[
     xrange::RULE,
     zip::RULE,
 ];
-
-pub fn facts(_file: &'static File) -> Vec<(String, String)> {
-    Vec::new()
-}

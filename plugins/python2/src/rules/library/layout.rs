@@ -1,6 +1,6 @@
 //! Which standard names the project hides with modules of its own, and which it passes between its modules.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use recoat_sdk::prelude::*;
 
@@ -10,11 +10,11 @@ use super::names::{self, NAMES};
 pub fn facts(file: &'static File) -> Vec<(String, String)> {
     let is_standard = |name: &str| modules::find(name).is_some() || names::has_removals(name);
     let mut keys = BTreeSet::new();
-    let old: BTreeSet<&str> = MODULES
+    let old: HashSet<&str> = MODULES
         .iter()
         .map(|it| it.old)
         .chain(["_ast"])
-        .chain(NAMES.iter().flat_map(|it| it.1.split_whitespace()))
+        .chain(NAMES.iter().flat_map(|it| it.1.split_ascii_whitespace()))
         .collect();
     let text = file.text();
     let mut want = |module: &str, name: &str| {
@@ -22,6 +22,13 @@ pub fn facts(file: &'static File) -> Vec<(String, String)> {
             keys.insert(format!("library:wanted:{}:{name}", last(module)));
         }
     };
+    // The old names that an `import *` may have brought.
+    let find_borrowed = || {
+        let mut used: HashSet<&str> = words(text).filter(|word| old.contains(word)).collect();
+        used.retain(|word| !text.contains(&format!("import {word}")));
+        used
+    };
+    let mut borrowed = None;
     for (at, keyword) in text.match_indices("from ") {
         let Some((module, rest)) = text[at + keyword.len()..].trim_start().split_once(' ') else { continue };
         let Some(list) = rest.trim_start().strip_prefix("import").map(str::trim_start) else { continue };
@@ -32,8 +39,7 @@ pub fn facts(file: &'static File) -> Vec<(String, String)> {
             module
         };
         if list.starts_with('*') {
-            let is_borrowed = |word: &&str| old.contains(word) && !text.contains(&format!("import {word}"));
-            words(text).filter(is_borrowed).for_each(|name| want(module, name));
+            borrowed.get_or_insert_with(find_borrowed).iter().for_each(|name| want(module, name));
             continue;
         }
         let mut breaks = list.match_indices('\n').map(|(at, _)| at);
@@ -44,9 +50,12 @@ pub fn facts(file: &'static File) -> Vec<(String, String)> {
         };
         words(&list[..end.unwrap_or(list.len())]).for_each(|name| want(module, name));
     }
-    for path in text.split(|c: char| !is_word(c) && c != '.').filter(|it| it.contains('.')) {
-        let pairs = path.split('.').zip(path.split('.').skip(1));
-        pairs.filter(|(owner, _)| *owner != "self").for_each(|(module, name)| want(module, name));
+    let mut owner = "";
+    for (before, word, after) in crate::survey::words_in_place(text) {
+        if before.ends_with('.') && !matches!(owner, "" | "self") {
+            want(owner, word);
+        }
+        owner = if after.starts_with('.') { word } else { "" };
     }
     let mut facts: Vec<_> = keys.into_iter().map(|key| (key, String::new())).collect();
     let name = last(file.module());

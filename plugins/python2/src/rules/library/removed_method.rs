@@ -49,12 +49,15 @@ const NAMES: [&str; 18] = [
 ];
 
 pub fn facts(file: &File) -> Vec<(String, String)> {
-    let text = file.text();
-    let defines = |name: &&str| {
-        text.contains(name)
-            && (text.contains(&format!("def {name}(")) || text.contains(&format!("self.{name} =")))
+    let defines = |(before, _, after): &(&str, &str, &str)| {
+        (after.starts_with('(') && before.ends_with("def "))
+            || (after.starts_with(" =") && before.ends_with("self."))
     };
-    NAMES.into_iter().filter(defines).map(|name| (format!("library:method:{name}"), String::new())).collect()
+    let defined = crate::survey::words_in_place(file.text()).filter(defines).map(|(_, word, _)| word);
+    defined
+        .filter(|name| NAMES.contains(name))
+        .map(|name| (format!("library:method:{name}"), String::new()))
+        .collect()
 }
 
 fn check(node: Node) -> Option<Finding> {
