@@ -44,11 +44,15 @@ pub struct Counts {
     pub embedded: u32,
 }
 
+fn make_folder_of(path: &Path) -> Result<(), Error> {
+    let folder = path.with_file_name("");
+    fs::create_dir_all(&folder).map_err(Error::io("make", &folder))
+}
+
 impl Index {
     /// Makes the file if there is none.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let folder = path.with_file_name("");
-        fs::create_dir_all(&folder).map_err(Error::io("make", &folder))?;
+        make_folder_of(path)?;
         // SAFETY: this is an SQLite extension's entry point, which its crate declares without arguments.
         unsafe {
             let entry =
@@ -62,7 +66,7 @@ impl Index {
         let version = || index.db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
         if version()? == 0 {
             // SQLite does not wait for others when it changes the journal.
-            let _making = index.lock("making")?;
+            let _making = Self::lock(path, "making")?;
             if version()? == 0 {
                 index.db.pragma_update(None, "journal_mode", "WAL")?;
                 index
@@ -73,8 +77,9 @@ impl Index {
         if version()? > VERSION { Err(Error::Newer(path.to_owned())) } else { Ok(index) }
     }
 
+    /// Leaves the empty lock files, since another process may hold them.
     pub fn remove(path: &Path) -> Result<(), Error> {
-        for extension in ["sqlite", "sqlite-wal", "sqlite-shm", "making", "embedding"] {
+        for extension in ["sqlite", "sqlite-wal", "sqlite-shm"] {
             let path = path.with_extension(extension);
             if path.exists() {
                 fs::remove_file(&path).map_err(Error::io("remove", &path))?;
@@ -84,8 +89,9 @@ impl Index {
     }
 
     /// Waits until no other process does this job on the index. It is free again when the file is dropped.
-    pub(crate) fn lock(&self, job: &str) -> Result<fs::File, Error> {
-        let path = self.path.with_extension(job);
+    pub fn lock(path: &Path, job: &str) -> Result<fs::File, Error> {
+        make_folder_of(path)?;
+        let path = path.with_extension(job);
         fs::File::create(&path).and_then(|file| file.lock().map(|()| file)).map_err(Error::io("lock", &path))
     }
 

@@ -46,7 +46,7 @@ impl Index {
         load: impl FnOnce() -> Result<Embedder, Error>,
         progress: Progress,
     ) -> Result<u32, Error> {
-        let _alone = self.lock("embedding")?;
+        let _alone = Self::lock(&self.path, "embedding")?;
         self.gather_words()?;
         let is_current = self.model()?.as_ref() == Some(model);
         let due = |table: &Table| {

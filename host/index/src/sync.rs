@@ -43,11 +43,8 @@ fn cut(path: &str, bytes: &[u8]) -> Result<Vec<Chunk>, String> {
 impl Index {
     /// Makes the index hold `paths`, which are sorted, and nothing else.
     pub fn sync(&self, project: &Project, paths: &[String], progress: Progress) -> Result<Changes, Error> {
-        let mut known = self.db.prepare("SELECT path FROM files")?;
-        let known: Vec<String> = known.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        let gone: Vec<&String> = known.iter().filter(|path| paths.binary_search(path).is_err()).collect();
         let mut changes = Changes::default();
-        self.update(gone.iter().map(|path| (path.as_str(), Err(String::new()))), &mut changes)?;
+        self.keep_only(paths, &mut changes)?;
         for (done, batch) in paths.chunks(FILES_AT_ONCE).enumerate() {
             progress(format!("Reading: {} of {} files", done * FILES_AT_ONCE, paths.len()));
             let read =
@@ -56,6 +53,14 @@ impl Index {
         }
         self.gather_words()?;
         Ok(changes)
+    }
+
+    /// Forgets every file but `paths`, which are sorted.
+    pub fn keep_only(&self, paths: &[String], changes: &mut Changes) -> Result<(), Error> {
+        let mut known = self.db.prepare("SELECT path FROM files")?;
+        let known: Vec<String> = known.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let gone = known.iter().filter(|path| paths.binary_search(path).is_err());
+        self.update(gone.map(|path| (path.as_str(), Err(String::new()))), changes)
     }
 
     /// Takes each file's bytes, or else the reason to forget it, which is reported unless it is empty.
@@ -87,10 +92,15 @@ impl Index {
             }
         }
         if !due.is_empty() {
-            let transaction = self.begin()?;
+            let (transaction, forgets) = (self.begin()?, due.values().any(Option::is_none));
             due.into_iter().try_for_each(|(path, content)| self.write(path, content))?;
             self.set_fact(STALE, Some(""))?;
             transaction.commit()?;
+            if forgets {
+                // FTS5 only marks a row as deleted, and keeps its words until it merges.
+                self.db.execute("INSERT INTO keywords (keywords) VALUES ('optimize')", [])?;
+                self.gather_words()?;
+            }
         }
         Ok(())
     }

@@ -231,6 +231,9 @@ impl Shelf<'_> {
         }
         let aliases: Vec<&str> = found.iter().flat_map(|guide| &guide.aliases).map(String::as_str).collect();
         let bodies: Vec<String> = found.iter().map(Guide::body).collect();
+        if bodies.iter().all(|body| body.trim().is_empty()) {
+            return Err(Error::Setting(format!("there is no text in {source}")));
+        }
         let text = format!(
             "---\nlibrary: {library}\naliases: {}\n---\n{}\n",
             aliases.join(", "),

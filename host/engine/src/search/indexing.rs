@@ -41,6 +41,14 @@ impl Shelf<'_> {
         let scope = if url.is_some() { String::new() } else { project.relative(target)? };
         let root = project.root().to_str().ok_or(recoat_project::Error::NotUtf8 { path: root })?;
         let name = url.as_deref().unwrap_or(root);
+        // A walk of the scopes alone would enter those that are ignored.
+        let mut walk = project.walk(&[], &exclude)?;
+        if !scope.is_empty() && !walk.files.iter().any(|path| Path::new(path).starts_with(&scope)) {
+            return Err(Error::Setting(format!(
+                "there is nothing to index in {text}: it is empty, or else protected, ignored or excluded in {root}"
+            )));
+        }
+        let reading = Index::lock(&self.file(name), "reading")?;
         if options.rebuild {
             Index::remove(&self.file(name))?;
         }
@@ -51,7 +59,9 @@ impl Shelf<'_> {
         scopes.sort();
         scopes.dedup_by(|inner, outer| Path::new(inner).starts_with(outer));
         scopes.retain(|scope| project.exists(scope));
-        let walk = project.walk(&scopes, &exclude)?;
+        let in_scope = |path: &str| scopes.iter().any(|scope| Path::new(path).starts_with(scope));
+        walk.files.retain(|path| in_scope(path));
+        walk.skipped.retain(|it| in_scope(&it.path));
         let (commit, scopes) = (
             Checkout::around(project.root()).and_then(|it| it.commit()),
             serde_json::json!(scopes).to_string(),
@@ -66,6 +76,7 @@ impl Shelf<'_> {
         }
         let mut changes = index.sync(&project, &walk.files, &step)?;
         changes.skipped.extend(walk.skipped);
+        drop(reading);
 
         let (mut newly_embedded, mut notes) = (0, Vec::new());
         let model = chosen.clone().or(index.model()?.map(Model::refreshed));

@@ -147,13 +147,25 @@ impl<'a> Shelf<'a> {
             (Some(one), Some(other)) => {
                 Err(Error::Setting(format!("`{text}` could be {} or {}", other.name, one.name)))
             }
+            _ if !name.exists() && !git::is_url(&text) => Err(Error::Setting(format!(
+                "{text} is neither a path nor an index's name; `recoat index --list` shows those"
+            ))),
             _ => Err(Error::Setting(format!("there is no index of {text}; run `recoat index {text}`"))),
         }
     }
 
     /// Deletes an index, and the clone that was made for it. Returns its name.
     pub fn remove(&self, name: &Path) -> Result<String, Error> {
-        let name = self.find(name)?.0.name;
+        let (repository, under) = self.find(name)?;
+        if !Repository::scopes(&repository.index)?.iter().all(|scope| Path::new(scope).starts_with(&under)) {
+            return Err(Error::Setting(format!(
+                "{} is only a part of the index of {}; name that to remove all of it",
+                name.display(),
+                repository.name
+            )));
+        }
+        let name = repository.name;
+        drop(repository.index);
         Index::remove(&self.file(&name))?;
         let clone = self.clone_folder(&name);
         if clone.is_dir() {

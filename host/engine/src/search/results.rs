@@ -1,9 +1,9 @@
 //! Searches indexes, and makes sure that each result cites a file as it is now.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use recoat_index::git::Checkout;
+use recoat_index::git::{self, Checkout};
 use recoat_index::{Changes, Hit, Query};
 use serde::Serialize;
 
@@ -103,12 +103,23 @@ impl Shelf<'_> {
     }
 
     fn refresh(&self, repository: &Repository, paths: &[&str], changes: &mut Changes) -> Result<(), Error> {
-        if !paths.is_empty() {
-            let (project, _) = self.project(&repository.root)?;
-            repository.index.update(
-                paths.iter().map(|path| (*path, project.read(path).map_err(|_| String::new()))),
-                changes,
-            )?;
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let ((project, exclude), index) = (self.project(&repository.root)?, &repository.index);
+        // Only a change to one of these files calls for a walk of the whole project.
+        let folders = paths.iter().flat_map(|path| Path::new(path).ancestors().skip(1));
+        let mut rules: BTreeSet<String> =
+            folders.map(|it| it.join(".gitignore").display().to_string()).collect();
+        rules.insert("recoat.toml".into());
+        let mut rules_differ = false;
+        for file in &rules {
+            rules_differ |= project.read(file).ok().map(|bytes| git::blob(&bytes)) != index.blob(file)?;
+        }
+        let files = paths.iter().map(|path| (*path, project.read(path).map_err(|_| String::new())));
+        index.update(files, changes)?;
+        if rules_differ {
+            index.keep_only(&project.walk(&[], &exclude)?.files, changes)?;
         }
         Ok(())
     }

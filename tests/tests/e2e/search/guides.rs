@@ -82,3 +82,23 @@ fn the_guides_name_only_rules_that_exist() {
     let unknown: Vec<_> = named.iter().filter(|id| !ids.contains(id)).collect();
     assert!(!named.is_empty() && unknown.is_empty(), "{unknown:?}");
 }
+
+#[test]
+fn an_empty_guide_does_not_replace_the_last() {
+    let project = Project::new(&[("full.md", "# Knobs\n\nTurn them.\n"), ("empty.md", "\n")]);
+    json(&project, &["docs", "widgets", "--add", "full.md"]);
+    offline(&project, &["docs", "widgets", "--add", "empty.md"]).exits(2).says("no text in empty.md");
+    offline(&project, &["docs", "widgets", "knobs"]).exits(0).says("Turn them.");
+}
+
+#[test]
+fn plain_questions_have_their_own_sections() {
+    let project = Project::new(&[]);
+    for (library, question, heading) in [
+        ("moment", "how do I add days to a date", "## Adding"),
+        ("moment", "how do I compare two dates", "## Comparing"),
+        ("python2", "how do I print", "## print"),
+    ] {
+        assert!(texts(&json(&project, &["docs", library, question]))[0].starts_with(heading), "{question}");
+    }
+}

@@ -12,6 +12,13 @@ fn indexed() -> Project {
     project
 }
 
+/// All that the indexes' files hold.
+fn stored(project: &Project) -> String {
+    let files = fs::read_dir(project.home().join("indexes")).unwrap();
+    let bytes: Vec<u8> = files.flat_map(|file| fs::read(file.unwrap().path()).unwrap()).collect();
+    String::from_utf8_lossy(&bytes).into()
+}
+
 #[test]
 fn keywords_work_with_no_model_and_say_so() {
     let project = indexed();
@@ -88,10 +95,49 @@ fn protected_and_ignored_files_never_enter() {
     std::os::unix::fs::symlink("../outside.txt", project.root().join("link.txt")).unwrap();
     project.write("open.txt", "visible\n");
     json(&project, &["index"]);
-    let files = fs::read_dir(project.home().join("indexes")).unwrap();
-    let stored: Vec<u8> = files.flat_map(|file| fs::read(file.unwrap().path()).unwrap()).collect();
-    let stored = String::from_utf8_lossy(&stored);
-    assert!(stored.contains("visible") && !stored.contains("hunter2"));
+    for path in hidden.into_iter().chain(["vendor"]) {
+        offline(&project, &["index", path, "--rebuild"]).exits(2).says("protected, ignored or excluded");
+    }
+    assert!(stored(&project).contains("visible") && !stored(&project).contains("hunter2"));
+}
+
+#[test]
+fn a_file_that_is_left_out_later_leaves_no_trace() {
+    for (file, rule) in [
+        (".gitignore", "private/\n"),
+        ("recoat.toml", "exclude = ['private/']\n"),
+        ("recoat.toml", "protect = ['private/']\n"),
+    ] {
+        for (scope, next) in [(".", ["search", "xyzzyq"]), ("private", ["index", "shop"])] {
+            let project = Project::new(&SHOP);
+            project.write("private/a.txt", "xyzzyq\n");
+            json(&project, &["index", scope]);
+            assert!(stored(&project).contains("yzzyq"));
+            project.write(file, rule);
+            assert!(!json(&project, &next).to_string().contains("a.txt"), "{rule} {next:?}");
+            assert!(!stored(&project).contains("yzzyq"), "{rule} {next:?}");
+        }
+    }
+}
+
+#[test]
+fn naming_a_folder_does_not_remove_the_rest() {
+    let project = indexed();
+    offline(&project, &["index", "--remove", "shop"]).exits(2).says("only a part");
+    offline(&project, &["index", "--remove", "shpo"]).exits(2).says("neither a path nor");
+    json(&project, &["index", "shop", "--rebuild"]);
+    json(&project, &["index", "--remove", "shop"]);
+    offline(&project, &["index", "--list"]).exits(0).says("no index yet");
+}
+
+#[test]
+fn several_rebuilds_at_once_take_turns() {
+    let project = Project::new(&SHOP);
+    let start = || project.command(&["index", "--rebuild", "--no-embed"]).spawn().unwrap();
+    for mut child in [start(), start(), start(), start()] {
+        assert!(child.wait().unwrap().success());
+    }
+    assert_eq!(found(&project, &["password"]), ["shop/login.js:1-4"]);
 }
 
 #[test]
