@@ -155,16 +155,13 @@ impl Shelf<'_> {
     pub fn answer(
         &self,
         all: &Guides,
-        library: &str,
+        name: &str,
         question: &str,
         limit: usize,
         mut budget: usize,
     ) -> Result<Answer, Error> {
-        let library = guides::resolve(&all.0, library).ok_or_else(|| {
-            Error::Setting(format!(
-                "there is no guide to `{library}`; there are {}",
-                all.libraries().join(", ")
-            ))
+        let library = guides::resolve(&all.0, name).ok_or_else(|| {
+            Error::Setting(format!("there is no guide to `{name}`; there are {}", all.libraries().join(", ")))
         })?;
         let own: Vec<&Guide> = all.0.iter().filter(|guide| guide.library == library).collect();
         // The name follows from the content, so this index never goes stale.
@@ -192,6 +189,11 @@ impl Shelf<'_> {
         // A finding points to a section by its heading, which a terminal shows without backticks.
         let plain = |text: &str| text.replace('`', "").to_lowercase();
         hits.sort_by_key(|hit| hit.title.rsplit(" > ").next().map(plain) != Some(plain(question)));
+
+        let others: Vec<Guide> = all.0.iter().filter(|guide| guide.library != library).cloned().collect();
+        if let Some(other) = guides::resolve(&others, name).filter(|_| name != library) {
+            ranker.notes.push(format!("This is from the guide to {library}. There is also one to {other}."));
+        }
 
         let mut sections = Vec::new();
         for hit in hits.into_iter().take(limit) {

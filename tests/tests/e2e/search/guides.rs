@@ -24,6 +24,7 @@ fn a_library_may_be_spelled_loosely() {
     ] {
         assert_eq!(json(&project, &["docs", spelled, "change"])["library"], library, "{spelled}");
     }
+    offline(&project, &["docs", "python", "print"]).exits(0).says("There is also one to python2");
     offline(&project, &["docs", "django", "models"]).exits(2).says("no guide to `django`; there are moment");
 }
 
@@ -97,6 +98,7 @@ fn plain_questions_have_their_own_sections() {
     for (library, question, heading) in [
         ("moment", "how do I add days to a date", "## Adding"),
         ("moment", "how do I compare two dates", "## Comparing"),
+        ("moment", "how do I parse a string", "## Parsing"),
         ("python2", "how do I print", "## print"),
     ] {
         assert!(texts(&json(&project, &["docs", library, question]))[0].starts_with(heading), "{question}");
