@@ -30,8 +30,10 @@ fn the_example_builds_passes_and_audits() {
 fn a_build_says_what_it_lacks() {
     let project = Project::new(&[]);
     project.run(&["plugin", "new", "team", "--lang", "python"]).exits(0);
-    let without_tools = project.command(&["plugin", "build", "team"]).env("PATH", "").output().unwrap();
-    Ran::from(without_tools).exits(2).says("cannot find python3; install Python");
+    // The shared cache may hold the tools already, and then no python3 is needed.
+    let mut without_tools = project.command(&["plugin", "build", "team"]);
+    without_tools.env("PATH", "").env("RECOAT_HOME", project.outside().join("new-home"));
+    Ran::from(without_tools.output().unwrap()).exits(2).says("cannot find python3; install Python");
     std::fs::remove_file(project.root().join("team/plugin.py")).unwrap();
     project.run(&["plugin", "build", "team"]).exits(2).says("has no plugin.py");
 }
