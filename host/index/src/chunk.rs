@@ -31,7 +31,7 @@ pub fn chunks(path: &str, text: String, language: Language) -> Vec<Chunk> {
     let document = Document::new(text, language, None);
     let lines: Vec<&str> = document.text().lines().collect();
     let has_headings =
-        [".md", ".markdown", ".mdx", ".rst"].iter().any(|end| path.to_lowercase().ends_with(end));
+        path.to_lowercase().rsplit_once('.').is_some_and(|(_, end)| markdown::EXTENSIONS.contains(&end));
     let (runs, most) = match language {
         Language::Text if has_headings => (by_heading(&lines), MOST_TEXT_LINES),
         Language::Text => (vec![(0..lines.len(), String::new())], MOST_TEXT_LINES),

@@ -1,5 +1,8 @@
 //! Finds a Markdown text's headings.
 
+/// Of the files that have headings, and that GitHub renders.
+pub const EXTENSIONS: [&str; 4] = ["md", "markdown", "mdx", "rst"];
+
 /// For each heading, the index of its line, and its text after that of the heading above it.
 pub fn headings(lines: &[&str]) -> Vec<(usize, Vec<String>)> {
     let (mut found, mut open, mut fence) = (Vec::new(), Vec::<(usize, String)>::new(), None);

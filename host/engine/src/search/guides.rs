@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 use recoat_index::guides::{self, Guide, Section};
-use recoat_index::{Changes, EMBEDDING_MODEL, Embedder, Index, Model, Query};
+use recoat_index::{Changes, Embedder, Index, Query};
 use recoat_project::Project;
 use recoat_syntax::{Language, decode};
 use serde::Serialize;
@@ -177,8 +177,7 @@ impl Shelf<'_> {
             paths.iter().zip(&own).map(|(path, guide)| (path.as_str(), Ok(guide.text.clone().into_bytes())));
         index.update(files, &mut Changes::default())?;
 
-        let model =
-            self.chosen_model(&Default::default())?.unwrap_or(Model::Hub { name: EMBEDDING_MODEL.into() });
+        let model = self.chosen_model(&Default::default())?.unwrap_or_default();
         let mut ranker = Ranker::default();
         match index.embed(&model, || Embedder::load(&model, &self.hub(), None), &self.step()) {
             Ok(_) => ranker = Ranker::new(self, &[&index], Mode::Fused)?,

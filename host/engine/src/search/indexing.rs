@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use recoat_index::git::{self, Checkout};
-use recoat_index::{Changes, EMBEDDING_MODEL, Embedder, Index, Model};
+use recoat_index::{Changes, Embedder, Index, Model};
 use recoat_project::find_root;
 use serde::Serialize;
 
@@ -79,8 +79,7 @@ impl Shelf<'_> {
         drop(reading);
 
         let (mut newly_embedded, mut notes) = (0, Vec::new());
-        let model = chosen.clone().or(index.model()?.map(Model::refreshed));
-        let model = model.unwrap_or(Model::Hub { name: EMBEDDING_MODEL.into() });
+        let model = chosen.clone().or(index.model()?.map(Model::refreshed)).unwrap_or_default();
         if !options.no_embed {
             match index.embed(&model, || Embedder::load(&model, &self.hub(), Some(&step)), &step) {
                 Ok(count) => newly_embedded = count,

@@ -9,7 +9,7 @@ use git2::build::CheckoutBuilder;
 use git2::{AutotagOption, FetchOptions, ObjectType, Oid, RemoteCallbacks, Repository};
 use recoat_net::{Url, is_private_channel};
 
-use crate::{Error, Progress};
+use crate::{Error, Progress, markdown};
 
 /// The id that git gives these bytes.
 pub fn blob(bytes: &[u8]) -> String {
@@ -116,7 +116,7 @@ impl Checkout {
         url.path_segments_mut().ok()?.extend(["blob", commit]).extend(path.to_str()?.split('/'));
         // A rendered page has no lines.
         let is_rendered =
-            path.extension().is_some_and(|it| ["md", "markdown", "mdx", "rst"].iter().any(|end| it == *end));
+            path.extension().is_some_and(|it| markdown::EXTENSIONS.iter().any(|end| it == *end));
         Some(format!("{url}{}#L{line}-L{end_line}", if is_rendered { "?plain=1" } else { "" }))
     }
 }

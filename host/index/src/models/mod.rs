@@ -38,6 +38,12 @@ pub enum Model {
     },
 }
 
+impl Default for Model {
+    fn default() -> Self {
+        Self::Hub { name: EMBEDDING_MODEL.into() }
+    }
+}
+
 impl Model {
     /// `name` is a folder, a repository on the hub, or with `url` whatever that server calls its model.
     pub fn new(name: &str, url: Option<&str>) -> Result<Self, Error> {
