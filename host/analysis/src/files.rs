@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use recoat_model::PortedFiles;
+use recoat_packages::Packages;
 use recoat_plugin::{Snapshot, Source};
 use recoat_project::Project;
 use recoat_syntax::{DecodeError, Dialect, Document, Encoding, Language, decode};
@@ -17,6 +18,7 @@ const LISTS_EXCEPTIONS: Version = (3, 14);
 
 pub struct Files {
     pub project: Project,
+    pub(crate) packages: Packages,
     exclude: Vec<String>,
     /// Present under `--from python2`.
     ported: Option<PortedFiles>,
@@ -25,6 +27,7 @@ pub struct Files {
     declarations: Declarations,
     /// A run learns its target from the interpreter, by which time it may have read some files.
     target_lists_exceptions: Arc<AtomicBool>,
+    target: Mutex<Option<Version>>,
     /// The files that the runner collected tests from, whatever their names.
     pub collected: OnceLock<BTreeSet<String>>,
 }
@@ -62,6 +65,7 @@ impl Unread {
 impl Files {
     pub fn new(project: Project, exclude: Vec<String>, ported: Option<PortedFiles>, keep: bool) -> Self {
         Self {
+            packages: Packages::new(&project, None),
             project,
             exclude,
             ported,
@@ -69,6 +73,7 @@ impl Files {
             paths: OnceLock::new(),
             declarations: Declarations::default(),
             target_lists_exceptions: Arc::default(),
+            target: Mutex::default(),
             collected: OnceLock::new(),
         }
     }
@@ -79,9 +84,15 @@ impl Files {
 
     /// Has the files read as the target would read them, unless the run is a port.
     pub fn aim_at(&self, target: &str) {
+        *self.target.lock().unwrap_or_else(PoisonError::into_inner) = version_of_target(target);
         if !self.is_port() && version_of_target(target) >= Some(LISTS_EXCEPTIONS) {
             self.target_lists_exceptions.store(true, Ordering::Relaxed);
         }
+    }
+
+    /// The version of Python that the run moves to.
+    pub(crate) fn target(&self) -> Option<Version> {
+        *self.target.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The oldest Python that new code in a file must run on, if the project declares one. The empty path

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use recoat_config::Workspace;
 use recoat_model::{FileResult, PortedFiles};
+use recoat_packages::{Interpreters, Packages};
 use recoat_syntax::Language;
 use serde::{Deserialize, Serialize};
 
@@ -25,10 +26,18 @@ struct Record {
     remaining: Vec<String>,
 }
 
-/// The project's files. With `keep`, each is read once however often it is asked for.
+/// The project's files. With `keep`, as in a migration, each is read once however often it is asked for.
 pub fn files_of(workspace: &Workspace, stored: &PortedFiles, keep: bool) -> Result<Files, Error> {
     let ported = workspace.options.is_port.then(|| ported_files(workspace, stored)).transpose()?;
-    Ok(Files::new(workspace.project.clone(), workspace.options.exclude.clone(), ported, keep))
+    let Workspace { project, options, .. } = workspace;
+    let interpreters = Interpreters {
+        python: options.python.clone(),
+        reference_python: options.reference_python.clone(),
+        runs_tests: keep && !options.no_tests,
+    };
+    let mut files = Files::new(project.clone(), options.exclude.clone(), ported, keep);
+    files.packages = Packages::new(project, Some(interpreters));
+    Ok(files)
 }
 
 /// What the project knows of earlier ports, added to what the user's store does.

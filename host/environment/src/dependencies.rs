@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use recoat_config::Workspace;
 use recoat_model::{FileResult, MissingDependencies, Observer};
+use recoat_project::Project;
 
 use crate::error::Error;
 use crate::npm::{Modules, Packages};
@@ -12,6 +13,7 @@ use crate::python;
 
 /// Gives each set of changes the dependencies that its manifests name.
 pub struct Dependencies<'a> {
+    project: &'a Project,
     npm: Packages<'a>,
     /// The interpreter whose packages Python's tests get. `None` while no tests run.
     python: Option<PathBuf>,
@@ -32,7 +34,7 @@ impl Environment {
 
 impl<'a> Dependencies<'a> {
     pub fn new(workspace: &'a Workspace, observer: Observer<'a>, started: Instant) -> Self {
-        Self { npm: Packages::new(workspace, observer, started), python: None }
+        Self { project: &workspace.project, npm: Packages::new(workspace, observer, started), python: None }
     }
 
     /// That of the untouched project, which is installed if the project lacks what it names.
@@ -55,7 +57,9 @@ impl<'a> Dependencies<'a> {
         &mut self,
         results: &[FileResult],
     ) -> Result<Result<Environment, MissingDependencies>, Error> {
-        if let Some(missing) = self.python.as_ref().and_then(|python| python::missing(results, python)) {
+        if let Some(missing) =
+            self.python.as_ref().and_then(|python| python::missing(results, python, self.project))
+        {
             return Ok(Err(missing));
         }
         Ok(self.npm.provide(results)?.map(|node_modules| Environment { node_modules }))

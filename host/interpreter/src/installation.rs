@@ -3,10 +3,10 @@
 //! A project can ship its own `pyvenv.cfg`, `.pth` files and symlinks, so a path found in one is only a
 //! hint. It is opened if what lies there is a Python installation or a package, and only that much of it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use recoat_sandbox::{Access, Environment, Scratch, Settings, children, host_home, host_path};
+use recoat_machine::{Layout, children, host_home, host_path, libraries, read_text, sites_of};
+use recoat_sandbox::{Access, Environment, Scratch, Settings};
 
 #[derive(Default)]
 pub struct Installation {
@@ -21,27 +21,16 @@ pub struct Installation {
 
 impl Installation {
     pub fn open(interpreter: &Path, environment: &Environment, access: &mut Access) -> Installation {
-        let prefix = |program: &Path| Some(program.parent()?.parent()?.to_owned());
-        let own = prefix(interpreter).unwrap_or_default();
-        let config = read_text(&own.join("pyvenv.cfg"));
-        let setting = |name: &str| {
-            let mut pairs = config.lines().filter_map(|line| line.split_once('='));
-            pairs.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim())
-        };
-        let mut prefixes = vec![own.clone()];
-        prefixes.extend(access.follow(interpreter).and_then(|real| prefix(&real)));
-        prefixes.extend(setting("home").and_then(|home| Path::new(home).parent()).map(Path::to_owned));
-        // Before version 20, virtualenv named its base here.
-        let bases = libraries(&own).into_iter().map(|library| read_text(&library.join("orig-prefix.txt")));
-        prefixes.extend(bases.map(|base| PathBuf::from(base.trim())));
-
+        let layout = Layout::of(interpreter);
+        // The sandbox must show each link on the way to the real program.
+        access.follow(interpreter);
         let mut installation = Installation { interpreter: interpreter.to_owned(), ..Default::default() };
-        for prefix in prefixes.iter().filter(|prefix| prefix.is_absolute()) {
+        for prefix in &layout.prefixes() {
             open_prefix(prefix, access);
             installation.libraries.extend(libraries(prefix));
         }
-        installation.virtualenv = (!config.is_empty()).then_some(own);
-        if config.is_empty() || setting("include-system-site-packages") == Some("true") {
+        installation.virtualenv = layout.is_virtualenv().then(|| layout.prefix.clone());
+        if layout.sees_system_packages() {
             installation.user_base = host_home().map(|home| home.join(".local"));
             let user_libraries = installation.user_base.iter().flat_map(|base| libraries(base));
             installation.libraries.extend(user_libraries.inspect(|library| access.read(library)));
@@ -106,22 +95,8 @@ impl Installation {
     }
 
     fn sites(&self) -> impl Iterator<Item = PathBuf> {
-        self.libraries
-            .iter()
-            .flat_map(|library| ["site-packages", "dist-packages"].map(|name| library.join(name)))
+        self.libraries.iter().flat_map(|library| sites_of(library))
     }
-}
-
-/// The name and version of each package in an interpreter's own folders, as their metadata is named.
-pub fn installed_packages(interpreter: &Path) -> Vec<(String, String)> {
-    let prefix = interpreter.parent().and_then(Path::parent).unwrap_or(interpreter);
-    let installation = Installation { libraries: libraries(prefix), ..Installation::default() };
-    let package = |path: PathBuf| {
-        let file = path.file_name()?.to_str()?;
-        let mut parts = file.strip_suffix(".dist-info").or(file.strip_suffix(".egg-info"))?.split('-');
-        Some((parts.next()?.to_owned(), parts.next()?.to_owned()))
-    };
-    installation.sites().flat_map(|site| children(&site)).filter_map(package).collect()
 }
 
 fn open_prefix(prefix: &Path, access: &mut Access) {
@@ -137,15 +112,6 @@ fn open_prefix(prefix: &Path, access: &mut Access) {
             }
         }
     }
-}
-
-fn libraries(prefix: &Path) -> Vec<PathBuf> {
-    let mut folders = children(&prefix.join("lib"));
-    folders.retain(|folder| {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        (name.starts_with("python") || name.starts_with("pypy")) && folder.is_dir() && !folder.is_symlink()
-    });
-    folders
 }
 
 /// The folders that the editable installs in a `site-packages` import from.
@@ -177,10 +143,4 @@ fn is_code(path: &Path) -> bool {
             && path.join("__init__.py").is_file()
     };
     !path.is_symlink() && (has_extension(path, &["py", "so", "egg-info", "dist-info"]) || is_package())
-}
-
-/// The text of a small regular file. Anything else, such as a link to a device, reads as empty.
-fn read_text(path: &Path) -> String {
-    let is_small = path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() < 1 << 20);
-    is_small.then(|| fs::read_to_string(path).ok()).flatten().unwrap_or_default()
 }

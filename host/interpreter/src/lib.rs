@@ -1,7 +1,6 @@
-//! Finds a project's Python interpreter, and opens its installation to a sandbox.
+//! Opens a Python interpreter's installation to a sandbox.
 
-mod find;
 mod installation;
 
-pub use find::{NoInterpreter, find_interpreter};
-pub use installation::{Installation, installed_packages};
+pub use installation::Installation;
+pub use recoat_machine::{NoInterpreter, find_interpreter};

@@ -57,13 +57,3 @@ impl Environment {
         }
     }
 }
-
-/// The user's own `PATH`. Unlike the one in the settings, no project can have written it.
-pub fn host_path() -> Vec<PathBuf> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
-}
-
-pub fn host_home() -> Option<PathBuf> {
-    env::home_dir()?.canonicalize().ok()
-}

@@ -12,11 +12,12 @@ mod scratch;
 mod settings;
 mod system;
 
-pub use access::{Access, Modules, children};
-pub use environment::{Environment, host_home, host_path};
+pub use access::{Access, Modules};
+pub use environment::Environment;
 pub use error::Error;
 pub use isolation::Sandbox;
 pub use process::{Link, Native, Process};
 pub use program::{Exit, Lines, Program, Progress, Tail, describe_exit, last_lines};
+pub use recoat_machine::{children, host_home, host_path};
 pub use scratch::Scratch;
 pub use settings::{Allow, BadAllow, Essential, Settings};

@@ -8,5 +8,6 @@ export { Finding } from "./finding.js";
 export { Fix, Import, builtin, code } from "./fix.js";
 export { plugin, rule } from "./manifest.js";
 export { Node } from "./node.js";
+export * as packages from "./packages.js";
 export * as project from "./project.js";
 export { Span } from "./span.js";

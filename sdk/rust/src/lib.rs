@@ -36,6 +36,7 @@ mod fix;
 pub mod javascript;
 mod manifest;
 mod node;
+pub mod packages;
 pub mod project;
 pub mod python;
 pub mod range;

@@ -274,7 +274,9 @@ impl<'a> Analyzer<'a> {
         let (known, seen_by) =
             (self.surveys[index].as_ref().map(|survey| Arc::clone(&survey.facts)), Arc::clone(reads));
         let may_ask = rules.iter().any(|rule| rule.survey);
+        let asker = path.to_owned();
         let facts: Arc<Facts> = Arc::new(move |key| {
+            let key = &*crate::reserved::packages::asked_by(key, &asker);
             if let Some(answer) = reserved.answer(&seen_by.overlay.files, key) {
                 seen_by.note(Read::Fact(index, key.into()));
                 return Some(answer);

@@ -4,6 +4,7 @@
 //! Nothing is worked out until a plugin asks.
 
 pub(crate) mod npm;
+pub(crate) mod packages;
 pub(crate) mod unchecked;
 
 use std::collections::HashMap;
@@ -52,6 +53,9 @@ impl ReservedFacts {
     /// `None` for a key that is not reserved. A reserved one that this version does not know has no facts.
     pub fn answer(&self, files: &Files, key: &str) -> Option<Answer> {
         let question = key.strip_prefix("host:")?;
+        if let Some(answer) = packages::answer(files, question) {
+            return Some(answer);
+        }
         let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = answers.get(question) {
             return Some(known.clone());

@@ -39,6 +39,12 @@ pub struct Args {
     /// Treat the named files as an audit of the current folder's project would, leaving out those that it excludes
     #[arg(long)]
     force_exclude: bool,
+    /// The interpreter whose packages the rules judge by. It is not run [default: the project's virtualenv]
+    #[arg(long, value_name = "EXE")]
+    python: Option<PathBuf>,
+    /// The interpreter that has the packages' old versions. It is not run either
+    #[arg(long, value_name = "EXE")]
+    reference_python: Option<PathBuf>,
     #[command(flatten)]
     rules: RuleFlags,
 }
@@ -55,6 +61,7 @@ pub struct VerdictFlags {
 pub fn run(args: Args, progress: &Progress) -> Result<Exit, Error> {
     let mut flags = args.rules.settings();
     (flags.shared.baseline, flags.shared.fail_on) = (args.baseline, args.verdict.fail_on);
+    (flags.shared.python, flags.shared.reference_python) = (args.python, args.reference_python);
     let mut workspace = match args.force_exclude {
         true => Workspace::open_at(&find_root(Path::new("."))?, &args.paths, flags, built_in::PLUGINS),
         false => Workspace::open(&args.paths, flags, built_in::PLUGINS),

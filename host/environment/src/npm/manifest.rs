@@ -5,13 +5,13 @@ use std::fs;
 use std::path::Path;
 
 use recoat_model::FileResult;
+use recoat_packages::npm::SECTIONS;
 use recoat_project::{Project, is_node_member, parse_package_json};
 
 use crate::install::Manager;
 use crate::npm::range::allows;
 
 pub const MANIFEST: &str = "package.json";
-const SECTIONS: [&str; 4] = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
 
 /// One line of a section of dependencies.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -33,6 +33,8 @@ pub struct Own {
     pub plugin: Option<Identity>,
     grade: Option<Grade>,
     pub required: bool,
+    /// Fixes that share one are kept or rejected together.
+    pub group: Option<String>,
     risk: String,
     once: Option<bool>,
     example: Option<Example>,

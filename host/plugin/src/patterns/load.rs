@@ -179,6 +179,7 @@ impl Loader {
             advice: about.advice(),
             grade: about.grade(),
             required: about.own.required,
+            group: about.own.group.clone(),
             example: about.example(*grammar),
         };
         let mut rule = about.rule(id.clone(), document, *grammar);

@@ -51,6 +51,7 @@ struct Pattern {
     advice: Option<String>,
     grade: Grade,
     required: bool,
+    group: Option<String>,
     /// Code blocks, as in the docs of a component's rule.
     example: Option<String>,
 }
@@ -213,6 +214,7 @@ impl Report {
                 .get(range.clone())
                 .ok_or_else(|| Fault::Invalid("an edit does not fit the file".into()))?;
             self.bytes += new.len() + title.as_ref().map_or(0, String::len) + size_of::<Fix>();
+            self.bytes += pattern.group.as_ref().map_or(0, String::len);
             if !self.is_writable || old == new {
                 continue;
             }
@@ -224,7 +226,7 @@ impl Report {
                 title,
                 grade: pattern.grade,
                 required: pattern.required,
-                group: None,
+                group: pattern.group.as_ref().map(|group| format!("{}/{group}", self.plugin)),
                 change: Change { files: edits.into_iter().collect(), operations: Vec::new() },
                 attributes: Default::default(),
             });

@@ -6,8 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use recoat_machine::{children, host_home, host_path};
+
 pub use self::modules::Modules;
-use crate::environment::{host_home, host_path};
 use crate::error::Error;
 use crate::scratch::Scratch;
 use crate::settings::{Allow, Essential, Settings};
@@ -201,11 +202,4 @@ impl Access {
         }
         Ok(())
     }
-}
-
-/// A folder's entries in order, or none if it cannot be read.
-pub fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
-    paths.sort();
-    paths
 }

@@ -9,7 +9,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::children;
+use recoat_machine::children;
 
 const NAME: &str = "node_modules";
 const DEPTH: usize = 5;

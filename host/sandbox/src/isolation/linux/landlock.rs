@@ -8,7 +8,9 @@ use std::{io, ptr};
 
 use super::c_path;
 use super::mounts::{DEVICES, TEMPORARY};
-use crate::access::{Access, children};
+use recoat_machine::children;
+
+use crate::access::Access;
 use crate::system::check;
 
 /// Before this version, no file can be moved between folders, which ordinary tests do.

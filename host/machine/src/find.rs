@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use recoat_sandbox::{children, host_path};
+use crate::folders::{children, host_path};
 
 #[derive(Debug, thiserror::Error)]
 #[error("found no Python interpreter for `{wanted}`; name one with --python, or use --test-cmd")]
@@ -27,6 +27,11 @@ pub fn find_interpreter(wanted: Option<&Path>, project: &Path) -> Result<PathBuf
     let settled = found.and_then(|path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)));
     let wanted = wanted.unwrap_or(Path::new("python3"));
     settled.ok_or_else(|| NoInterpreter { wanted: wanted.display().to_string() })
+}
+
+/// Whether the project has a virtualenv of its own, or one is active.
+pub fn has_own_environment(project: &Path) -> bool {
+    project_environment(project).is_some()
 }
 
 fn project_environment(project: &Path) -> Option<PathBuf> {

@@ -1,0 +1,64 @@
+//! Answers the facts about installed packages. They need no grant, since they name none of the project's files.
+
+use std::borrow::Cow;
+
+use recoat_packages::{Ecosystem, Versions};
+use recoat_syntax::Language;
+
+use super::Answer;
+use crate::files::Files;
+
+const QUESTIONS: [&str; 3] = ["versions", "offer", "offer-before"];
+
+/// Adds the path of the file under check to a key about packages. The answer depends on that file's language and
+/// folder, and the result cache knows an answer only by its key.
+pub fn asked_by<'a>(key: &'a str, path: &str) -> Cow<'a, str> {
+    match key.strip_prefix("host:").and_then(|question| question.split_once(' ')) {
+        Some((word, _)) if QUESTIONS.contains(&word) => format!("{key}\0{path}").into(),
+        _ => key.into(),
+    }
+}
+
+/// `None` for a question about something else.
+pub(super) fn answer(files: &Files, question: &str) -> Option<Answer> {
+    let (word, rest) = question.split_once(' ').filter(|(word, _)| QUESTIONS.contains(word))?;
+    let (name, path) = rest.rsplit_once('\0')?;
+    let lines = match word {
+        "versions" => version_lines(versions(files, name, path)),
+        _ => Vec::new(),
+    };
+    Some(lines.into_iter().map(|line| (String::new(), line)).collect())
+}
+
+/// A file of neither language, and `finish`, may mean a package of either.
+fn ecosystems(path: &str) -> &'static [Ecosystem] {
+    match Language::of(path) {
+        Language::Python => &[Ecosystem::Python],
+        Language::Text => &[Ecosystem::Python, Ecosystem::Npm],
+        _ => &[Ecosystem::Npm],
+    }
+}
+
+fn versions(files: &Files, name: &str, path: &str) -> Versions {
+    if name == "python" {
+        return python_versions(files, path);
+    }
+    let mut found = ecosystems(path).iter().map(|ecosystem| files.packages.versions(*ecosystem, name, path));
+    found.find(|versions| *versions != Versions::default()).unwrap_or_default()
+}
+
+fn python_versions(files: &Files, path: &str) -> Versions {
+    let after = files.target();
+    let presumed =
+        || if files.is_port() { Some((2, 7)) } else { files.oldest_python(path).or(after).min(after) };
+    let spell = |(major, minor)| format!("{major}.{minor}");
+    Versions {
+        before: files.packages.reference_version().or_else(presumed).map(spell),
+        after: after.map(spell),
+    }
+}
+
+fn version_lines(Versions { before, after }: Versions) -> Vec<String> {
+    let before = before.map(|version| format!("before {version}"));
+    before.into_iter().chain(after.map(|version| format!("after {version}"))).collect()
+}

@@ -1,0 +1,90 @@
+//! Answers questions about one project's packages. Nothing is read until one is asked.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use recoat_machine::{find_interpreter, has_own_environment};
+use recoat_project::Project;
+
+use crate::npm::Modules;
+use crate::python::{Environment, Requirements};
+use crate::versions::{Claims, Versions};
+
+/// How the Python environments are chosen.
+#[derive(Clone, Default)]
+pub struct Interpreters {
+    pub python: Option<PathBuf>,
+    pub reference_python: Option<PathBuf>,
+    /// Whether tests will run. Only then does the `python3` on `PATH` count for a project with no environment.
+    pub runs_tests: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ecosystem {
+    Python,
+    Npm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Before,
+    After,
+}
+
+pub struct Packages {
+    project: Project,
+    /// `None` where the answers must not depend on the machine.
+    interpreters: Option<Interpreters>,
+    before: OnceLock<Option<Environment>>,
+    after: OnceLock<Option<Environment>>,
+    requirements: Requirements,
+    pub(crate) modules: Modules,
+}
+
+impl Packages {
+    /// Without `interpreters`, Python's packages are known only from the project's lockfiles and manifests.
+    pub fn new(project: &Project, interpreters: Option<Interpreters>) -> Self {
+        Self {
+            project: project.clone(),
+            interpreters,
+            before: OnceLock::new(),
+            after: OnceLock::new(),
+            requirements: Requirements::new(project),
+            modules: Modules::new(project),
+        }
+    }
+
+    /// The versions of a package, as the project's file at `path` gets it.
+    pub fn versions(&self, ecosystem: Ecosystem, name: &str, path: &str) -> Versions {
+        if ecosystem == Ecosystem::Npm {
+            return self.modules.claims(name, path).weigh();
+        }
+        let installed = self.environment(Side::After).and_then(|environment| environment.version_of(name));
+        let versions = Claims { installed, ..self.requirements.claims(name, path) }.weigh();
+        match self.environment(Side::Before) {
+            Some(reference) => Versions { before: reference.version_of(name), ..versions },
+            None => versions,
+        }
+    }
+
+    /// The major and minor version of the reference interpreter.
+    pub fn reference_version(&self) -> Option<(u32, u32)> {
+        self.environment(Side::Before)?.version
+    }
+
+    pub(crate) fn environment(&self, side: Side) -> Option<&Environment> {
+        let Interpreters { python, reference_python, runs_tests } = self.interpreters.as_ref()?;
+        let root = self.project.root();
+        let open = |wanted: &Option<PathBuf>| {
+            Some(Environment::open(&find_interpreter(wanted.as_deref(), root).ok()?, &self.project))
+        };
+        let is_chosen = || python.is_some() || *runs_tests || has_own_environment(root);
+        match side {
+            Side::Before => {
+                self.before.get_or_init(|| reference_python.as_ref().and_then(|_| open(reference_python)))
+            }
+            Side::After => self.after.get_or_init(|| is_chosen().then(|| open(python)).flatten()),
+        }
+        .as_ref()
+    }
+}

@@ -1,0 +1,103 @@
+//! The packages that the project has, before and after a migration, and what they offer.
+//!
+//! A name is looked up as the file under check would get it. No grant is needed.
+
+use crate::project;
+
+/// A package's version in the environment that the project comes from, and in the one that it moves to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Versions {
+    pub before: Option<&'static str>,
+    pub after: Option<&'static str>,
+}
+
+/// What an installed package has under a full name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Offer {
+    /// `module`, `class`, `function` or `variable`. TypeScript adds `type`.
+    pub kind: &'static str,
+    /// The full name under which it is defined, which differs for what is re-exported or inherited.
+    pub defined: &'static str,
+    /// What a call takes, without `self`. `None` if that is unknown, or differs between overloads.
+    pub parameters: Option<Vec<Parameter>>,
+    /// The full names of a class's bases.
+    pub bases: Vec<&'static str>,
+    /// The full name of the class that a function returns, or that a variable holds.
+    pub returns: Option<&'static str>,
+    /// What the package says of its being deprecated, which may be empty.
+    pub deprecation: Option<&'static str>,
+    /// The names that a module or a class itself defines.
+    pub members: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub name: &'static str,
+    /// `positional`, `keyword` or `either`, or else `rest` for `*args` and `keywords` for `**kwargs`.
+    pub kind: &'static str,
+    pub is_required: bool,
+}
+
+/// The versions of a package, by the name under which it is installed. `python` is the interpreter.
+pub fn versions(package: &str) -> Versions {
+    let answer = Answer::to("versions", package);
+    Versions { before: answer.first("before"), after: answer.first("after") }
+}
+
+/// What the environment that the project moves to has under a full name, such as `acme.Client.list`.
+/// `None` does not mean that the name is gone: [`lacks`] tells that.
+pub fn offer(name: &str) -> Option<&'static Offer> {
+    Answer::to("offer", name).offer()
+}
+
+/// The same for the environment that the project comes from.
+pub fn offer_before(name: &str) -> Option<&'static Offer> {
+    Answer::to("offer-before", name).offer()
+}
+
+/// Whether the package is installed and surely has no such name. It is false where the host cannot tell, as for
+/// a compiled module or one with `__getattr__`.
+pub fn lacks(name: &str) -> bool {
+    Answer::to("offer", name).first("lacking").is_some()
+}
+
+/// The same for the environment that the project comes from.
+pub fn lacked_before(name: &str) -> bool {
+    Answer::to("offer-before", name).first("lacking").is_some()
+}
+
+/// Each fact's value is the name of a field, a space and its text.
+struct Answer(&'static [project::Fact]);
+
+impl Answer {
+    fn to(question: &str, name: &str) -> Self {
+        Self(project::facts(&format!("host:{question} {name}")))
+    }
+
+    fn all(&self, field: &'static str) -> impl Iterator<Item = &'static str> + use<> {
+        self.0.iter().filter_map(move |fact| fact.value.strip_prefix(field)?.strip_prefix(' '))
+    }
+
+    fn first(&self, field: &'static str) -> Option<&'static str> {
+        self.all(field).next()
+    }
+
+    fn offer(&self) -> Option<&'static Offer> {
+        let parameter = |text: &'static str| {
+            let mut words = text.splitn(3, ' ');
+            let (kind, need, name) = (words.next()?, words.next()?, words.next()?);
+            Some(Parameter { name, kind, is_required: need == "required" })
+        };
+        Some(Box::leak(Box::new(Offer {
+            kind: self.first("kind")?,
+            defined: self.first("defined")?,
+            parameters: self
+                .first("parameters")
+                .map(|_| self.all("parameter").filter_map(parameter).collect()),
+            bases: self.all("base").collect(),
+            returns: self.first("returns"),
+            deprecation: self.first("deprecation"),
+            members: self.all("member").collect(),
+        })))
+    }
+}
