@@ -2,10 +2,11 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use recoat_model::Finding;
 use wasmtime::component::ResourceTable;
-use wasmtime::{Store, Trap};
+use wasmtime::{Store, Trap, UpdateDeadline};
 
 use crate::accept::{Acceptor, clipped};
 use crate::host::{OpenFile, State};
@@ -79,6 +80,7 @@ impl Component {
             wasi: None,
             has_begun: false,
             read_environment: false,
+            waited: Duration::ZERO,
         };
         // `finish` may read the whole project, so it gets the time of a very large file.
         let time = limits::time(source.map_or(5_000_000, |source| source.document.text().len()));
@@ -86,6 +88,15 @@ impl Component {
         store.limiter(|state| &mut state.memory);
         store.set_hostcall_fuel(limits::OUTPUT_BYTES);
         store.set_epoch_deadline(time.div_duration_f64(limits::TICK) as u64);
+        let mut allowance = limits::WAITING;
+        store.epoch_deadline_callback(move |mut store| {
+            let owed = std::mem::take(&mut store.data_mut().waited).min(allowance);
+            allowance -= owed;
+            match owed.div_duration_f64(limits::TICK) as u64 {
+                0 => Err(Trap::Interrupt.into()),
+                ticks => Ok(UpdateDeadline::Continue(ticks)),
+            }
+        });
         let asked_for = call.asked_for.then(|| ("asked-for".into(), "true".into()));
         let oldest_python =
             call.oldest_python.map(|(major, minor)| ("oldest-python".into(), format!("{major}.{minor}")));

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use recoat_model::Span;
 use recoat_project::Globs;
@@ -34,6 +35,8 @@ pub(crate) struct State {
     /// Whether it has looked at a file, and so is past the start-up of its language's runtime.
     pub has_begun: bool,
     pub read_environment: bool,
+    /// How long it has waited for facts that were slow to work out, and has yet to be given back.
+    pub waited: Duration,
 }
 
 impl State {
@@ -66,7 +69,11 @@ impl types::Host for State {}
 impl host::Host for State {
     fn facts(&mut self, key: String) -> Result<Vec<types::Fact>> {
         let fact = |(path, value)| types::Fact { path, key: key.clone(), value };
-        Ok((self.facts)(&key).ok_or(Fault::Unsurveyed)?.into_iter().map(fact).collect())
+        let asked = Instant::now();
+        let answer = (self.facts)(&key).ok_or(Fault::Unsurveyed)?;
+        // Quick answers count against the plugin, so that a loop of questions still runs out of time.
+        self.waited += asked.elapsed().saturating_sub(limits::TICK);
+        Ok(answer.into_iter().map(fact).collect())
     }
 
     fn open(&mut self, path: String) -> Result<Result<Resource<OpenFile>, String>> {

@@ -16,6 +16,8 @@ pub const FINDINGS: usize = 50_000;
 pub const TEXT_BYTES: usize = 8 << 10;
 /// A plugin that hangs on every file would otherwise cost the time limit for each.
 pub const TIMEOUTS: u32 = 3;
+/// How much longer a call may take for its waits on the host. The first search of a large project reads all of it.
+pub const WAITING: Duration = Duration::from_secs(120);
 /// How often running calls look at the clock.
 pub const TICK: Duration = Duration::from_millis(100);
 

@@ -33,6 +33,7 @@ mod dispatch;
 mod file;
 mod finding;
 mod fix;
+pub mod index;
 pub mod javascript;
 mod manifest;
 mod node;

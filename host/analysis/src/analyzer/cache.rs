@@ -17,14 +17,24 @@ use serde::{Deserialize, Serialize};
 
 use super::Unsurveyed;
 use crate::analyzer::Analyzer;
+use crate::analyzer::index::Asked;
 use crate::files::Overlay;
 
 /// A file that no run has written for this long is removed.
 const LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
 
-type Digest = [u8; 32];
-/// A path, with the index of a plugin if the entry is its survey.
-type Key = (String, Option<usize>);
+pub(super) type Digest = [u8; 32];
+type Key = (String, Subject);
+
+/// What an entry holds about its file.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Subject {
+    Findings,
+    /// With the index of the plugin.
+    Survey(usize),
+    /// What the project index knows of it.
+    Summary,
+}
 
 pub(super) struct Cache {
     file: PathBuf,
@@ -47,6 +57,8 @@ pub(super) enum Read {
     File(String),
     /// A plugin's index, and a key.
     Fact(usize, String),
+    /// With the digest of the answer.
+    Index(Asked, Digest),
 }
 
 /// A file as a call is told of it.
@@ -55,20 +67,23 @@ pub(super) struct Stamp(Key, Digest);
 /// Shows plugins the project, and notes what they look at.
 pub(super) struct ReadLog {
     pub overlay: Arc<Overlay>,
+    pub is_survey: bool,
     reads: Mutex<BTreeSet<Read>>,
+    /// By path, the files whose nodes a plugin may ask about.
+    shown: Mutex<BTreeMap<String, Arc<Source>>>,
     is_spoiled: AtomicBool,
 }
 
-fn digest(value: &impl Serialize) -> Digest {
+pub(super) fn digest(value: &impl Serialize) -> Digest {
     blake3::hash(&postcard::to_stdvec(value).unwrap_or_default()).into()
 }
 
 impl Stamp {
-    pub fn of(source: &Source, overlay: &Overlay, survey: Option<usize>) -> Self {
+    pub fn of(source: &Source, overlay: &Overlay, subject: Subject) -> Self {
         let Source { path, module, is_test, document, .. } = source;
         let dialect = document.assumed_dialect().map(|dialect| dialect as u8);
         let about = (module, is_test, dialect, overlay.files.oldest_python(path));
-        Self((path.clone(), survey), blake3::keyed_hash(&digest(&about), document.text().as_bytes()).into())
+        Self((path.clone(), subject), blake3::keyed_hash(&digest(&about), document.text().as_bytes()).into())
     }
 }
 
@@ -103,18 +118,36 @@ impl Cache {
         })
     }
 
+    /// For a result that depends on nothing but its file.
+    pub fn get_or_insert<T: Serialize + DeserializeOwned>(
+        &self,
+        stamp: Stamp,
+        make: impl FnOnce() -> T,
+    ) -> T {
+        let Stamp(key, source) = stamp;
+        let stored = self.old.get(&key).filter(|entry| entry.source == source);
+        stored.and_then(|entry| postcard::from_bytes(&entry.result).ok()).unwrap_or_else(|| {
+            let made = make();
+            if let Ok(result) = postcard::to_stdvec(&made) {
+                let entry = Entry { source, reads: Vec::new(), result };
+                self.new.lock().unwrap_or_else(PoisonError::into_inner).insert(key, entry);
+            }
+            made
+        })
+    }
+
     /// Drops the entries of the files that are `gone`. A cache that cannot be written only costs time.
-    pub fn save(self, gone: impl Fn(&str) -> bool) {
-        let (count, Self { file, mut old, new }) = (self.old.len(), self);
-        let new = new.into_inner().unwrap_or_else(PoisonError::into_inner);
-        old.retain(|(path, _), _| !gone(path));
-        if new.is_empty() && old.len() == count {
+    pub fn save(&self, gone: impl Fn(&str) -> bool) {
+        let (file, new) = (&self.file, self.new.lock().unwrap_or_else(PoisonError::into_inner));
+        if new.is_empty() && !self.old.keys().any(|(path, _)| gone(path)) {
             return;
         }
-        old.extend(new);
+        let mut entries: BTreeMap<&Key, &Entry> =
+            self.old.iter().filter(|((path, _), _)| !gone(path)).collect();
+        entries.extend(new.iter());
         let write = || {
             let (folder, bytes) =
-                (file.with_file_name(""), postcard::to_stdvec(&old).map_err(io::Error::other)?);
+                (file.with_file_name(""), postcard::to_stdvec(&entries).map_err(io::Error::other)?);
             fs::create_dir_all(&folder)?;
             for other in fs::read_dir(&folder)?.flatten() {
                 if other
@@ -128,7 +161,7 @@ impl Cache {
             let mut partial = tempfile::NamedTempFile::new_in(&folder)?;
             partial.write_all(&bytes)?;
             partial.write_all(blake3::hash(&bytes).as_bytes())?;
-            partial.persist(&file).map_err(io::Error::from)
+            partial.persist(file).map_err(io::Error::from)
         };
         let _ = write();
     }
@@ -138,7 +171,7 @@ impl Analyzer<'_> {
     pub(super) fn recall<T: DeserializeOwned>(
         &self,
         Stamp(key, source): &Stamp,
-        overlay: &Overlay,
+        overlay: &Arc<Overlay>,
     ) -> Result<Option<T>, Unsurveyed> {
         let Some(entry) =
             self.cache.as_ref().and_then(|entry| entry.old.get(key)).filter(|entry| entry.source == *source)
@@ -146,7 +179,11 @@ impl Analyzer<'_> {
             return Ok(None);
         };
         for (read, then) in &entry.reads {
-            if self.now(read, overlay)? != *then {
+            let now = match read {
+                Read::Index(asked, _) => digest(&self.index.answer(overlay, asked)),
+                _ => self.now(read, overlay)?,
+            };
+            if now != *then {
                 return Ok(None);
             }
         }
@@ -173,9 +210,11 @@ impl Analyzer<'_> {
     fn now(&self, read: &Read, overlay: &Overlay) -> Result<Digest, Unsurveyed> {
         Ok(match read {
             Read::Paths => *overlay.paths_digest.get_or_init(|| digest(&overlay.paths())),
-            Read::File(path) => {
-                overlay.open(path).map(|source| Stamp::of(&source, overlay, None).1).unwrap_or_default()
-            }
+            Read::File(path) => overlay
+                .open(path)
+                .map(|source| Stamp::of(&source, overlay, Subject::Findings).1)
+                .unwrap_or_default(),
+            Read::Index(_, answer) => *answer,
             Read::Fact(plugin, key) => {
                 if let Some(answer) = self.reserved[*plugin].answer(&overlay.files, key) {
                     return Ok(digest(&answer));
@@ -189,11 +228,42 @@ impl Analyzer<'_> {
 
 impl ReadLog {
     pub fn new(overlay: &Arc<Overlay>) -> Arc<Self> {
+        Self::of(overlay, false)
+    }
+
+    pub fn for_survey(overlay: &Arc<Overlay>) -> Arc<Self> {
+        Self::of(overlay, true)
+    }
+
+    fn of(overlay: &Arc<Overlay>, is_survey: bool) -> Arc<Self> {
         Arc::new(Self {
             overlay: Arc::clone(overlay),
+            is_survey,
             reads: Mutex::default(),
+            shown: Mutex::default(),
             is_spoiled: AtomicBool::new(false),
         })
+    }
+
+    /// Notes the very copy of a file that a plugin gets, since an abridged one numbers its nodes differently.
+    pub fn show(&self, source: &Arc<Source>) {
+        self.shown
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(source.path.clone(), Arc::clone(source));
+    }
+
+    pub fn shown(&self, path: &str) -> Option<Arc<Source>> {
+        self.shown.lock().unwrap_or_else(PoisonError::into_inner).get(path).cloned()
+    }
+
+    pub fn answers_of_index(&self) -> Vec<(Asked, Digest)> {
+        let reads = self.reads.lock().unwrap_or_else(PoisonError::into_inner);
+        let of_index = |read: &Read| match read {
+            Read::Index(asked, answer) => Some((asked.clone(), *answer)),
+            _ => None,
+        };
+        reads.iter().filter_map(of_index).collect()
     }
 
     pub fn note(&self, read: Read) {
@@ -214,7 +284,7 @@ impl Snapshot for ReadLog {
 
     fn open(&self, path: &str) -> Result<Arc<Source>, String> {
         self.note(Read::File(path.into()));
-        self.overlay.open(path)
+        self.overlay.open(path).inspect(|source| self.show(source))
     }
 
     fn check_readable(&self, path: &str) -> Result<(), String> {

@@ -7,7 +7,7 @@ use recoat_plugin::{Call, Fault, Plugin, Reply, Rule, Source};
 use recoat_syntax::{Dialect, Language};
 
 use super::{Unsurveyed, covering, wanted};
-use crate::analyzer::cache::{ReadLog, Stamp};
+use crate::analyzer::cache::{ReadLog, Stamp, Subject};
 use crate::analyzer::{Analyzer, Checked, Purpose};
 use crate::files::{Overlay, Unread};
 use crate::unchecked;
@@ -22,7 +22,7 @@ impl Analyzer<'_> {
         source: Source,
         purpose: Purpose,
     ) -> Result<Result<Checked, Unread>, Unsurveyed> {
-        let stamp = self.cache.as_ref().map(|_| Stamp::of(&source, overlay, None));
+        let stamp = self.cache.as_ref().map(|_| Stamp::of(&source, overlay, Subject::Findings));
         let mut checked =
             match stamp.as_ref().map(|key| self.recall::<Stored>(key, overlay)).transpose()?.flatten() {
                 Some((findings, is_old)) => {
@@ -36,6 +36,9 @@ impl Analyzer<'_> {
                         Ok(checked) => checked,
                         Err(unread) => return Ok(Err(unread)),
                     };
+                    if !self.is_audit && purpose != Purpose::Guard {
+                        self.index.watch(&checked.source.path, &reads);
+                    }
                     let stored =
                         (&checked.findings, checked.plain_dialect.map(|key| key == Dialect::Python2));
                     stamp.into_iter().for_each(|stamp| self.remember(stamp, &reads, &stored));
@@ -109,11 +112,13 @@ impl Analyzer<'_> {
         for (index, rules) in calls {
             let (path, rules) =
                 (checked.source.path.clone(), Vec::from_iter(rules.into_iter().map(|entry| entry.1)));
+            reads.show(&checked.source);
             let check = |plugin: &Plugin, call: &Call| match plugin.check(call, &checked.source) {
                 Reply { result: Err(Fault::Abridged), .. } => {
                     let Source { path, module, document, .. } = &*checked.source;
                     let (path, module, document) = (path.clone(), module.clone(), document.unabridged());
                     checked.source = Arc::new(Source { path, module, document, ..*checked.source });
+                    reads.show(&checked.source);
                     plugin.check(call, &checked.source)
                 }
                 reply => reply,

@@ -2,6 +2,8 @@
 
 pub(crate) mod cache;
 pub(crate) mod file;
+pub(crate) mod index;
+pub(crate) mod indexed_files;
 pub(crate) mod survey;
 pub(crate) mod triggers;
 pub(crate) mod unreadable;
@@ -17,6 +19,7 @@ use recoat_report::{Located, Suppressed};
 use recoat_syntax::{Dialect, Language};
 
 use crate::analyzer::cache::{Cache, Read, ReadLog};
+use crate::analyzer::index::ProjectIndex;
 use crate::analyzer::survey::Survey;
 use crate::analyzer::triggers::Triggers;
 use crate::files::{Overlay, Unread};
@@ -63,7 +66,8 @@ pub struct Analyzer<'a> {
     pub reports_syntax_errors: bool,
     /// In an audit no file changes, so a survey can wait until a rule asks for a fact.
     is_audit: bool,
-    cache: Option<Cache>,
+    cache: Option<Arc<Cache>>,
+    index: Arc<ProjectIndex>,
     /// What comments and settings suppress in the files as they were, by path, place and rule.
     suppressed: Mutex<BTreeMap<(String, u32, u32, String), Suppressed>>,
     triggers: Triggers,
@@ -87,6 +91,7 @@ impl<'a> Analyzer<'a> {
             reports_syntax_errors: true,
             is_audit: false,
             cache: None,
+            index: ProjectIndex::new(workspace, None),
             suppressed: Mutex::default(),
             triggers: Triggers::default(),
             surveys,
@@ -98,8 +103,8 @@ impl<'a> Analyzer<'a> {
     pub fn for_audit(workspace: &'a Workspace, observer: Observer<'a>) -> Self {
         let plain = Self::new(workspace, workspace.target(None), observer);
         let is_cached = plain.shortcuts && !workspace.options.no_cache;
-        let cache = is_cached.then(|| Cache::open(workspace, &plain.target)).flatten();
-        Self { is_audit: true, cache, ..plain }
+        let cache = is_cached.then(|| Cache::open(workspace, &plain.target)).flatten().map(Arc::new);
+        Self { is_audit: true, index: ProjectIndex::new(workspace, cache.clone()), cache, ..plain }
     }
 
     /// Given `all` the project's files, sorted, it also forgets the others.
@@ -274,8 +279,11 @@ impl<'a> Analyzer<'a> {
         let (known, seen_by) =
             (self.surveys[index].as_ref().map(|survey| Arc::clone(&survey.facts)), Arc::clone(reads));
         let may_ask = rules.iter().any(|rule| rule.survey);
-        let asker = path.to_owned();
+        let (project_index, asker) = (Arc::clone(&self.index), path.to_owned());
         let facts: Arc<Facts> = Arc::new(move |key| {
+            if let Some(answer) = project_index.facts(index, &seen_by, &asker, key) {
+                return Some(answer);
+            }
             let key = &*crate::reserved::packages::asked_by(key, &asker);
             if let Some(answer) = reserved.answer(&seen_by.overlay.files, key) {
                 seen_by.note(Read::Fact(index, key.into()));

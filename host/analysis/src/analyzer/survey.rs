@@ -7,7 +7,7 @@ use recoat_config::Selection;
 use recoat_plugin::{Call, Plugin, Rule, parallel};
 use recoat_syntax::Language;
 
-use crate::analyzer::cache::{ReadLog, Stamp};
+use crate::analyzer::cache::{ReadLog, Stamp, Subject};
 use crate::analyzer::{Analyzer, Purpose};
 use crate::files::Overlay;
 
@@ -63,7 +63,7 @@ impl Analyzer<'_> {
     fn survey_file(&self, index: usize, overlay: &Arc<Overlay>, path: &str) -> Option<Said> {
         let loaded = &self.workspace.rules.plugins[index];
         let source = overlay.source(path, &|language: Language| loaded.plugin.reads(language)).ok()?;
-        let stamp = self.cache.as_ref().map(|_| Stamp::of(&source, overlay, Some(index)));
+        let stamp = self.cache.as_ref().map(|_| Stamp::of(&source, overlay, Subject::Survey(index)));
         if let Some(said) = stamp.as_ref().and_then(|stamp| self.recall(stamp, overlay).ok()?) {
             return Some(said);
         } else if source.document.excess().is_some() {
@@ -72,8 +72,9 @@ impl Analyzer<'_> {
         let rules = loaded.plugin.manifest.rules.iter().zip(&loaded.selected);
         let rules: Vec<&Rule> =
             rules.filter(|(_, selection)| **selection != Selection::Off).map(|(rule, _)| rule).collect();
-        let (reads, survey) =
-            (ReadLog::new(overlay), |plugin: &Plugin, call: &Call| plugin.survey(call, &Arc::new(source)));
+        let (reads, survey) = (ReadLog::for_survey(overlay), |plugin: &Plugin, call: &Call| {
+            plugin.survey(call, &Arc::new(source))
+        });
         let said = self.call(index, &reads, &rules, Purpose::Report, path, survey).ok()??;
         stamp.into_iter().for_each(|stamp| self.remember(stamp, &reads, &said));
         Some(said)

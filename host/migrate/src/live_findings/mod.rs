@@ -122,7 +122,10 @@ impl<'a> LiveFindings<'a> {
                     before.keys().chain(touched.keys()).filter(differs).cloned().collect();
                 let all =
                     self.analyzer.resurvey(&overlay, &Vec::from_iter(changed.clone())) || lacks_guesses(seen);
-                self.scope.iter().filter(|path| all || self.depends_on(path, &changed)).cloned().collect()
+                let outdated = self.analyzer.outdated_by_index(&overlay);
+                let is_due =
+                    |path: &&String| all || outdated.contains(*path) || self.depends_on(path, &changed);
+                self.scope.iter().filter(is_due).cloned().collect()
             }
         };
         let checked = self.analyzer.check(&overlay, &due, purpose, |checked| {

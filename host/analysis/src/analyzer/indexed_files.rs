@@ -1,0 +1,151 @@
+//! Supplies the project index with files: only those that a plugin's survey would see, and each version read once.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+
+use recoat_plugin::{Plugin, Snapshot, Source, parallel};
+use recoat_symbols::{Family, Hints, Sources, Summary};
+use recoat_syntax::Language;
+
+use crate::analyzer::cache::{Cache, Stamp, Subject};
+use crate::files::Overlay;
+
+/// What one plugin may know of.
+pub(super) struct Access {
+    pub languages: Vec<Language>,
+    may_read: Box<dyn Fn(&str) -> bool + Send + Sync>,
+}
+
+impl Access {
+    pub fn of(plugin: &Plugin) -> Self {
+        let languages = Language::ALL.into_iter().filter(|language| plugin.reads(*language)).collect();
+        Self { languages, may_read: Box::new(plugin.read_grant()) }
+    }
+}
+
+/// Lasts for the whole command, so a change to the project costs only the files that it touches.
+pub(super) struct IndexedFiles {
+    cache: Option<Arc<Cache>>,
+    /// By path and whether it is edited. Of a file's edited versions, only the latest is kept.
+    versions: Mutex<HashMap<(String, bool), Arc<Version>>>,
+}
+
+#[derive(Default)]
+struct Version {
+    edited: Option<Arc<str>>,
+    /// A copy that a plugin is looking at, and so is parsed already.
+    lent: Mutex<Weak<Source>>,
+    summary: OnceLock<Option<(Language, Arc<Summary>)>>,
+    hints: OnceLock<Option<(Language, Arc<Hints>)>>,
+}
+
+impl IndexedFiles {
+    pub fn new(cache: Option<Arc<Cache>>) -> Self {
+        Self { cache, versions: Mutex::default() }
+    }
+
+    fn version(&self, overlay: &Overlay, path: &str) -> Arc<Version> {
+        let edited = overlay.replaced.get(path).map_or_else(|| overlay.edited.get(path), Option::as_ref);
+        let mut versions = self.versions.lock().unwrap_or_else(PoisonError::into_inner);
+        let version = versions.entry((path.into(), edited.is_some())).or_default();
+        if version.edited.as_ref() != edited {
+            *version = Arc::new(Version { edited: edited.cloned(), ..Version::default() });
+        }
+        Arc::clone(version)
+    }
+
+    /// Spares a file a second parse, should its summary be needed while a plugin has it.
+    pub fn lend(&self, overlay: &Overlay, source: &Arc<Source>) {
+        if !source.document.is_abridged() {
+            let version = self.version(overlay, &source.path);
+            *version.lent.lock().unwrap_or_else(PoisonError::into_inner) = Arc::downgrade(source);
+        }
+    }
+
+    fn summary(&self, overlay: &Overlay, path: &str) -> Option<(Language, Arc<Summary>)> {
+        let version = self.version(overlay, path);
+        let summarize = || {
+            let lent = version.lent.lock().unwrap_or_else(PoisonError::into_inner).upgrade();
+            let source = lent.or_else(|| read(overlay, path).map(Arc::new))?;
+            let fresh = || source.document.excess().is_none().then(|| Summary::of(&source.document));
+            let summary = match &self.cache {
+                Some(cache) => cache.get_or_insert(Stamp::of(&source, overlay, Subject::Summary), fresh),
+                None => fresh(),
+            };
+            Some((source.document.language(), Arc::new(summary?)))
+        };
+        version.summary.get_or_init(summarize).clone()
+    }
+
+    fn hints(&self, overlay: &Overlay, path: &str) -> Option<(Language, Arc<Hints>)> {
+        let scan = |Source { document, .. }| (document.language(), Arc::new(Hints::of(&document)));
+        self.version(overlay, path).hints.get_or_init(|| read(overlay, path).map(scan)).clone()
+    }
+}
+
+fn read(overlay: &Overlay, path: &str) -> Option<Source> {
+    overlay.source(path, &|language| language != Language::Text).ok()
+}
+
+/// One state of the project, as one plugin may see one family of languages in it.
+pub(super) struct VisibleFiles {
+    files: Arc<IndexedFiles>,
+    overlay: Arc<Overlay>,
+    access: Arc<Access>,
+    languages: Vec<Language>,
+    paths: Vec<String>,
+}
+
+impl VisibleFiles {
+    pub fn new(
+        files: &Arc<IndexedFiles>,
+        overlay: &Arc<Overlay>,
+        access: &Arc<Access>,
+        family: Family,
+    ) -> Self {
+        let mut languages = access.languages.clone();
+        languages.retain(|language| Family::of(*language) == Some(family));
+        let is_visible = |path: &&String| {
+            (languages.contains(&Language::of(path)) || Language::may_be_script(path))
+                // Answers are parted by tabs and line breaks.
+                && !path.contains(char::is_control)
+        };
+        let paths = overlay.paths().iter().filter(is_visible).cloned().collect();
+        Self {
+            files: Arc::clone(files),
+            overlay: Arc::clone(overlay),
+            access: Arc::clone(access),
+            languages,
+            paths,
+        }
+    }
+
+    fn if_visible<T>(&self, found: Option<(Language, T)>) -> Option<T> {
+        found.filter(|(language, _)| self.languages.contains(language)).map(|(_, content)| content)
+    }
+}
+
+fn holds(sorted: &[String], path: &str) -> bool {
+    sorted.binary_search_by(|known| known.as_str().cmp(path)).is_ok()
+}
+
+impl Sources for VisibleFiles {
+    fn paths(&self) -> &[String] {
+        &self.paths
+    }
+
+    fn summary(&self, path: &str) -> Option<Arc<Summary>> {
+        self.if_visible(holds(&self.paths, path).then(|| self.files.summary(&self.overlay, path))?)
+    }
+
+    fn hints(&self) -> Vec<Option<Arc<Hints>>> {
+        let _phase = tracing::info_span!("survey").entered();
+        parallel::map(&self.paths, |path| self.if_visible(self.files.hints(&self.overlay, path)))
+    }
+
+    fn configuration(&self, path: &str) -> Option<String> {
+        let is_granted = self.access.languages.contains(&Language::Text) || (self.access.may_read)(path);
+        let is_readable = path.ends_with(".json") && is_granted && holds(self.overlay.paths(), path);
+        Some(is_readable.then(|| self.overlay.source_of_any(path))?.ok()?.document.text().to_owned())
+    }
+}

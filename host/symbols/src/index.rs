@@ -1,0 +1,199 @@
+//! The index of one state of a project, and the searches that range over all of its files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use recoat_syntax::Language;
+
+use crate::hints::{self, Hints, Role};
+use crate::summary::Summary;
+use crate::{javascript, python};
+
+/// The languages whose files import each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub enum Family {
+    Python,
+    /// With TypeScript.
+    JavaScript,
+}
+
+impl Family {
+    pub fn of(language: Language) -> Option<Self> {
+        match language {
+            Language::Python => Some(Self::Python),
+            Language::Text => None,
+            _ => Some(Self::JavaScript),
+        }
+    }
+}
+
+/// The files that an index may know of.
+pub trait Sources: Send + Sync {
+    /// The source files, and those that may turn out to be scripts, sorted.
+    fn paths(&self) -> &[String];
+
+    /// `None` for a file that cannot be read or is in another language.
+    fn summary(&self, path: &str) -> Option<Arc<Summary>>;
+
+    /// One for each of the paths.
+    fn hints(&self) -> Vec<Option<Arc<Hints>>>;
+
+    /// The text of a file such as tsconfig.json.
+    fn configuration(&self, path: &str) -> Option<String>;
+}
+
+pub struct Index {
+    pub(crate) family: Family,
+    pub(crate) sources: Arc<dyn Sources>,
+    python: OnceLock<python::Modules>,
+    javascript: OnceLock<javascript::Modules>,
+    hinted: OnceLock<Hinted>,
+    /// By each module that JavaScript may import, the files that may import it.
+    importers: OnceLock<BTreeMap<String, BTreeSet<usize>>>,
+    /// Each base, with the local name of a class that has it.
+    pub(crate) heirs: PairsByFile,
+    /// Each class, with a member that the file binds on it from outside its body.
+    pub(crate) patches: PairsByFile,
+    /// Each class, with another name that the file gives it.
+    pub(crate) aliases: PairsByFile,
+}
+
+/// A class or function of the project.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    pub path: String,
+    /// Its name within the file.
+    pub local: String,
+}
+
+struct Hinted {
+    by_file: Vec<Option<Arc<Hints>>>,
+    /// Each hint's key with the number of a file that has it, sorted.
+    postings: Vec<(u32, u32)>,
+}
+
+/// Full names, each with a word, sorted.
+pub(crate) type Pairs = Vec<(String, String)>;
+
+/// Keeps what has been resolved in each file, so that many searches cost little more than one.
+#[derive(Default)]
+pub(crate) struct PairsByFile(Mutex<BTreeMap<String, Arc<Pairs>>>);
+
+impl PairsByFile {
+    pub fn get(&self, path: &str, resolve: impl FnOnce() -> Pairs) -> Arc<Pairs> {
+        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = kept().get(path) {
+            return Arc::clone(known);
+        }
+        let mut pairs = resolve();
+        pairs.sort();
+        Arc::clone(kept().entry(path.into()).or_insert(Arc::new(pairs)))
+    }
+}
+
+impl Index {
+    /// It reads nothing until it is asked a question.
+    pub fn new(family: Family, sources: Arc<dyn Sources>) -> Self {
+        Self {
+            family,
+            sources,
+            python: OnceLock::new(),
+            javascript: OnceLock::new(),
+            hinted: OnceLock::new(),
+            importers: OnceLock::new(),
+            heirs: PairsByFile::default(),
+            patches: PairsByFile::default(),
+            aliases: PairsByFile::default(),
+        }
+    }
+
+    pub(crate) fn python(&self) -> &python::Modules {
+        self.python.get_or_init(|| python::Modules::new(self.sources.paths()))
+    }
+
+    pub(crate) fn javascript(&self) -> &javascript::Modules {
+        self.javascript.get_or_init(|| javascript::Modules::new(&self.sources))
+    }
+
+    pub(crate) fn has_file(&self, path: &str) -> bool {
+        self.sources.paths().binary_search_by(|known| known.as_str().cmp(path)).is_ok()
+    }
+
+    /// A file that is not imported by a dotted name has `./` and its path, less the extension of a script.
+    pub(crate) fn module_name(&self, path: &str) -> String {
+        match self.family {
+            Family::Python => self.python().name(path).map_or_else(|| format!("./{path}"), Into::into),
+            Family::JavaScript => format!("./{}", javascript::without_extension(path)),
+        }
+    }
+
+    pub(crate) fn module_path(&self, name: &str) -> Option<String> {
+        match (self.family, name.strip_prefix("./")) {
+            (Family::Python, None) => self.python().path(name).map(Into::into),
+            (Family::JavaScript, None) => None,
+            (_, Some(stem)) => {
+                let extensions = javascript::EXTENSIONS.into_iter().chain([""]);
+                let is_source = |path: &String| {
+                    self.has_file(path)
+                        && (!Language::may_be_script(path) || self.sources.summary(path).is_some())
+                };
+                extensions.map(|extension| format!("{stem}{extension}")).find(is_source)
+            }
+        }
+    }
+
+    pub(crate) fn full_name(&self, place: &Place) -> String {
+        format!("{}.{}", self.module_name(&place.path), place.local)
+    }
+
+    fn hinted(&self) -> &Hinted {
+        self.hinted.get_or_init(|| {
+            let by_file = self.sources.hints();
+            let mut postings =
+                Vec::with_capacity(by_file.iter().flatten().map(|hints| hints.keys.len()).sum());
+            for (number, hints) in by_file.iter().enumerate() {
+                postings.extend(hints.iter().flat_map(|hints| &hints.keys).map(|key| (*key, number as u32)));
+            }
+            postings.sort_unstable();
+            Hinted { by_file, postings }
+        })
+    }
+
+    /// The files in which a word may play a role.
+    pub(crate) fn files_with(&self, role: Role, word: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let (postings, key) = (&self.hinted().postings, hints::key(role, word));
+        let from_first = &postings[postings.partition_point(|(other, _)| *other < key)..];
+        let found = from_first.iter().take_while(move |(other, _)| *other == key);
+        found.map(|(_, number)| self.sources.paths()[*number as usize].as_str())
+    }
+
+    /// The files that may import a JavaScript module or, if it is a package, one of its modules.
+    pub(crate) fn files_with_specifier(&self, module: &str) -> BTreeSet<&str> {
+        let paths = self.sources.paths();
+        let importers = self.importers.get_or_init(|| {
+            let mut importers = BTreeMap::<String, BTreeSet<usize>>::new();
+            for (number, hints) in self.hinted().by_file.iter().enumerate() {
+                for specifier in hints.iter().flat_map(|hints| &hints.specifiers) {
+                    importers.entry(self.specified(&paths[number], specifier)).or_default().insert(number);
+                }
+            }
+            importers
+        });
+        let alike = importers.range(module.to_owned()..).take_while(|(name, _)| name.starts_with(module));
+        let within = alike.filter(|(name, _)| is_within(name, module, '/'));
+        within.flat_map(|(_, numbers)| numbers).map(|number| paths[*number].as_str()).collect()
+    }
+
+    /// The full name of the module that a JavaScript file means by a specifier.
+    pub(crate) fn specified(&self, importer: &str, specifier: &str) -> String {
+        match self.javascript().resolve(importer, specifier) {
+            Some(path) => self.module_name(&path),
+            None => javascript::foreign_name(importer, specifier),
+        }
+    }
+}
+
+/// Whether a name is another, or that one followed by a separator and more.
+pub(crate) fn is_within(name: &str, outer: &str, separator: char) -> bool {
+    name.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(separator))
+}

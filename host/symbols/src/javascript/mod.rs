@@ -1,0 +1,9 @@
+//! JavaScript and TypeScript, as ES modules or CommonJS.
+
+mod describe;
+mod modules;
+mod summarize;
+
+pub(crate) use describe::Describer;
+pub(crate) use modules::{EXTENSIONS, Modules, foreign_name, without_extension};
+pub(crate) use summarize::summarize;

@@ -1,0 +1,5 @@
+//! Questions to the index of projects that are held in memory.
+
+mod javascript;
+mod project;
+mod python;
