@@ -1,0 +1,43 @@
+//! Turns a table into Rust, for a plugin's build script.
+
+use std::collections::BTreeSet;
+
+use crate::{Change, Kind, Table, names};
+
+impl Table {
+    /// Rust items for a plugin that applies all the rows as one rule:
+    ///
+    /// - `ROWS`, each row as JSON, so that a call decodes only those that it meets;
+    /// - `KEYS`, the [`Change::keys`] of all rows, sorted, each with its row's index;
+    /// - `WORDS`, the rule's triggers;
+    /// - the macro `docs!`, a paragraph that lists what the rows cover.
+    ///
+    /// The names in a module of `rare_modules` are found by the module's name, which fewer files hold than
+    /// an everyday word such as `Set`.
+    pub fn to_rust(&self, rare_modules: &[&str]) -> String {
+        let json = |change| serde_json::to_string(change).expect("a row is made of strings");
+        let rows: Vec<String> = self.changes.iter().map(json).collect();
+        let keyed =
+            |(index, change): (usize, &Change)| change.keys().into_iter().map(move |key| (key, index));
+        let keys = Vec::from_iter(self.changes.iter().enumerate().flat_map(keyed).collect::<BTreeSet<_>>());
+        let all =
+            || self.changes.iter().flat_map(|change| change.names.iter().map(|name| (change.kind, name)));
+        let modules: BTreeSet<&str> =
+            all().filter(|(kind, _)| *kind == Kind::Module).map(|(_, name)| name.as_str()).collect();
+        let word = |(kind, name): (Kind, &'_ String)| {
+            let home = names::parent(name);
+            let by_home = kind == Kind::Name && (rare_modules.contains(&home) || modules.contains(home));
+            names::last(if by_home { home } else { name }).to_owned()
+        };
+        let words = Vec::from_iter(all().map(word).collect::<BTreeSet<_>>());
+        let homes: BTreeSet<&str> = all().map(|(_, name)| names::root(name)).collect();
+        let homes: Vec<String> = homes.iter().map(|home| format!("`{home}`")).collect();
+        let docs = format!("Its table has {} names, in {}.", all().count(), homes.join(", "));
+        format!(
+            "pub const ROWS: &[&str] = &{rows:?};\n\
+             pub const KEYS: &[(&str, usize)] = &{keys:?};\n\
+             pub const WORDS: &[&str] = &{words:?};\n\
+             macro_rules! docs {{ () => {{ {docs:?} }} }}\n"
+        )
+    }
+}
