@@ -41,6 +41,23 @@ pub fn python_with_pytest() -> String {
     prepared(repository().join("target/test-env/bin/python")).display().to_string()
 }
 
+/// Python 2.7, which is installed from conda-forge on first use unless RECOAT_TEST_PYTHON2 names one.
+pub fn python2() -> String {
+    if let Ok(named) = env::var("RECOAT_TEST_PYTHON2") {
+        return named;
+    }
+    let folder = repository().join("target/test-python2");
+    let lock = fs::File::create(folder.with_extension("lock")).unwrap();
+    lock.lock().unwrap();
+    if !folder.join("bin/python").exists() {
+        let mut install = Command::new("micromamba");
+        install.args(["create", "--yes", "--quiet", "--channel=conda-forge", "python=2.7", "--prefix"]);
+        let output = install.arg(&folder).output();
+        Ran::from(output.expect("install micromamba, or name a Python 2.7 in RECOAT_TEST_PYTHON2")).exits(0);
+    }
+    folder.join("bin/python").display().to_string()
+}
+
 /// The component built from tests/plugins/NAME.
 pub fn test_plugin(name: &str) -> String {
     prepared(repository().join(format!("target/test-plugins/{name}.wasm"))).display().to_string()

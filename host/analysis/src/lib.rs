@@ -11,6 +11,7 @@ mod supported;
 mod suppression;
 mod unchecked;
 
+pub use analyzer::observed::{Answerer, Question, Topic};
 pub use analyzer::{Analyzer, Checked, Purpose};
 pub use audit::{audit, suggest_port};
 pub use baseline::{apply_baseline, update_baseline};

@@ -23,6 +23,8 @@ pub struct Place {
     /// False if those lines can run while the place itself is not evaluated.
     pub is_conclusive: bool,
     pub function: Lines,
+    /// Whether it runs merely because its class is defined on import.
+    pub is_in_class_body: bool,
 }
 
 /// How far the user has asked for a rule's optional fixes.
@@ -43,6 +45,7 @@ pub enum Standing {
 /// One finding, followed through the rounds.
 #[derive(Clone, Debug)]
 pub struct Site {
+    pub id: SiteId,
     pub rule: String,
     pub line: u32,
     pub place: Place,

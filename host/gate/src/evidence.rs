@@ -1,10 +1,10 @@
-//! Which lines the passing tests vouch for.
+//! Which lines and places the passing tests vouch for.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use recoat_model::{Coverage, Status, SuiteOutcome, TestId};
+use recoat_model::{Coverage, Observed, Status, SuiteOutcome, TestId};
 
-use crate::catalog::{Candidate, Catalog, Lines, Place};
+use crate::catalog::{Candidate, Catalog, Lines, Place, Site, SiteId};
 
 /// The tests that are set aside, each with the lines that it ran when it passed.
 pub type Flaky = BTreeMap<TestId, Coverage>;
@@ -16,6 +16,19 @@ pub fn ran(coverage: &Coverage, path: &str, lines: &Lines) -> bool {
 /// Whether a change at this place could matter to the run. That is less than its having run.
 pub fn reaches(coverage: &Coverage, place: &Place) -> bool {
     ran(coverage, &place.path, &place.proof) || ran(coverage, &place.path, &place.statement)
+}
+
+/// Whether a run came to the lines that must run for a place to be evaluated, be it only to a part of one.
+pub fn touches(lines: &Coverage, observed: &Observed, place: &Place) -> bool {
+    [lines, &observed.partial_lines].into_iter().any(|coverage| ran(coverage, &place.path, &place.proof))
+}
+
+/// Who evaluated a probe.
+pub struct Evaluation {
+    /// The tests that did and then passed, in order.
+    pub tests: Vec<TestId>,
+    /// Whether that also happened outside any one test.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,6 +77,9 @@ pub struct Executed {
     ran: ByLine,
     cut_short: ByLine,
     unimportable: HashSet<String>,
+    /// Whether what ran outside any one test counts.
+    shared_vouches: bool,
+    probed: HashMap<SiteId, Witness>,
 }
 
 impl Executed {
@@ -77,7 +93,8 @@ impl Executed {
             cut_short.record(&outcome.tests[id].cut_short, Some(index));
         }
         let all_vouch = flaky.is_empty() && outcome.with_status(Status::Failed).next().is_none();
-        if !passing.is_empty() && (per_test || all_vouch) {
+        let shared_vouches = !passing.is_empty() && (per_test || all_vouch);
+        if shared_vouches {
             ran.record(&outcome.shared_lines, None);
             cut_short.record(&outcome.shared_cut_short, None);
         }
@@ -85,7 +102,19 @@ impl Executed {
         let importing = failures.flat_map(|(test, failure)| {
             failure.frames.iter().filter(|frame| test.is_broken_module() || frame.function == "<module>")
         });
-        Self { passing, ran, cut_short, unimportable: importing.map(|frame| frame.path.clone()).collect() }
+        let unimportable = importing.map(|frame| frame.path.clone()).collect();
+        Self { passing, ran, cut_short, unimportable, shared_vouches, probed: HashMap::new() }
+    }
+
+    /// Adds what probes have shown, as far as the tests behind it pass in this outcome too.
+    pub fn with_probes(mut self, probed: &BTreeMap<SiteId, Evaluation>) -> Self {
+        for (site, Evaluation { tests, is_shared }) in probed {
+            let passing: Vec<usize> =
+                tests.iter().filter_map(|test| self.passing.binary_search(test).ok()).collect();
+            let first = passing.first().copied().or((*is_shared && self.shared_vouches).then_some(0));
+            self.probed.extend(first.map(|first| (*site, Witness { tests: passing.len(), first })));
+        }
+        self
     }
 
     pub fn fails_to_import(&self, path: &str) -> bool {
@@ -117,18 +146,28 @@ impl Executed {
         self.best(&place.path, self.ran.within(&place.path, &place.proof).filter_map(witness))
     }
 
+    /// The same, by the site's lines or else by its probe.
+    pub fn evaluated_site(&self, site: &Site) -> Option<Witness> {
+        let by_probe = || self.best(&site.place.path, self.probed.get(&site.id).copied().into_iter());
+        self.evaluated(&site.place).or_else(by_probe)
+    }
+
     fn best(&self, path: &str, witnesses: impl Iterator<Item = Witness>) -> Option<Witness> {
         witnesses.max().filter(|best| best.tests > 0 || !self.fails_to_import(path))
     }
 
     /// The evidence for a candidate at one of its sites.
-    pub fn for_site(&self, candidate: &Candidate, place: &Place) -> Option<Witness> {
-        if candidate.only_imports { self.at(&place.path, &(1..=u32::MAX)) } else { self.evaluated(place) }
+    pub fn for_site(&self, candidate: &Candidate, site: &Site) -> Option<Witness> {
+        if candidate.only_imports {
+            self.at(&site.place.path, &(1..=u32::MAX))
+        } else {
+            self.evaluated_site(site)
+        }
     }
 
     /// The weakest evidence among a candidate's sites, if all have some.
     pub fn witness(&self, catalog: &Catalog, candidate: &Candidate) -> Option<Witness> {
-        candidate.sites.iter().map(|site| self.for_site(candidate, &catalog.sites[*site].place)).min()?
+        candidate.sites.iter().map(|site| self.for_site(candidate, &catalog.sites[*site])).min()?
     }
 
     pub fn example(&self, witness: Witness) -> &TestId {

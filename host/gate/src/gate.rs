@@ -47,7 +47,7 @@ impl<'a, E> Gate<'a, E> {
     pub fn decide(&mut self, baseline: Rc<SuiteOutcome>) -> Result<(), Halt<E>> {
         self.record.outcome = baseline;
         if self.record.state.is_empty() {
-            self.record.working = self.grounds().working(self.catalog());
+            self.find_working()?;
             self.confirm_derived()?;
         }
         for round in 0..ROUNDS {
@@ -64,8 +64,22 @@ impl<'a, E> Gate<'a, E> {
             self.search(state, outcome)?;
         }
         self.prune()?;
+        self.apply_optional()?;
+        for _ in 0..ROUNDS {
+            let state = self.record.state.clone();
+            if !self.end_warnings()? {
+                break;
+            } else if self.record.state != state {
+                self.apply_optional()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_optional(&mut self) -> Result<(), Halt<E>> {
         for _ in 0..ROUNDS {
             self.trials.tell(Event::Step("Applying optional fixes".into()));
+            self.probe_untested()?;
             let state = self.advance(Some(&self.grounds()))?;
             if state == self.record.state {
                 break;

@@ -11,6 +11,7 @@ mod gate;
 mod limits;
 mod optional;
 mod pace;
+mod probing;
 mod proposed;
 mod prune;
 mod rank;
@@ -21,6 +22,7 @@ mod search;
 mod tests;
 mod trial;
 mod upgrade;
+mod warned;
 
 pub use advisor::{Advisor, Dilemma, OfferedFix};
 pub use catalog::{
@@ -35,3 +37,4 @@ pub use pace::Pace;
 pub use proposed::{Moves, Refusal, renamed};
 pub use record::{Record, Rejection, Spent, Support};
 pub use trial::{Halt, Trial, TrialRunner};
+pub use warned::Deprecations;

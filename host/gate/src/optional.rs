@@ -1,6 +1,5 @@
 //! Decides whether a fix that nothing requires may be made, and otherwise says why it is held back.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use recoat_model::{Grade, TestId};
@@ -34,7 +33,7 @@ pub struct Grounds {
 impl Grounds {
     /// For the best state. `per_test` says whether each test has lines of its own.
     pub fn new(record: &Record, limits: Limits, per_test: bool) -> Self {
-        let executed = Executed::new(&record.outcome, &record.flaky, per_test);
+        let executed = Executed::new(&record.outcome, &record.flaky, per_test).with_probes(&record.probed);
         Self { executed, is_green: record.is_green(), untested: limits.untested }
     }
 
@@ -49,10 +48,8 @@ impl Grounds {
             Some(Hold::Guess)
         } else if let Some(hold) = sites.find_map(|site| self.unwanted(record, site, candidate.grade)) {
             Some(hold)
-        } else if candidate.paths.iter().any(|path| self.executed.fails_to_import(path)) {
-            Some(Hold::FailsToImport)
-        } else if let Some(test) = record.flaky_test_that_runs(candidate) {
-            Some(Hold::Flaky(test))
+        } else if let Some(hold) = self.obstacle(record, candidate) {
+            Some(hold)
         } else if candidate.grade > self.untested && self.executed.witness(catalog, candidate).is_none() {
             Some(Hold::Untested)
         } else {
@@ -60,18 +57,25 @@ impl Grounds {
         }
     }
 
-    /// The open sites whose required fix is risky, and whose old form the tests show to work. Where a rule was
+    /// Why the tests could not be trusted to object to a fix.
+    pub(crate) fn obstacle<'a>(&self, record: &'a Record, candidate: &Candidate) -> Option<Hold<'a>> {
+        if candidate.paths.iter().any(|path| self.executed.fails_to_import(path)) {
+            return Some(Hold::FailsToImport);
+        }
+        record.flaky_test_that_runs(candidate).map(Hold::Flaky)
+    }
+
+    /// The open sites whose required fix is risky, so that tests may show the old form to work. Where a rule was
     /// named, or looks ahead to another version, working today says nothing.
-    pub fn working(&self, catalog: &Catalog) -> BTreeSet<SiteId> {
-        let works = |id: &SiteId| {
+    pub(crate) fn supposedly_broken(catalog: &Catalog) -> Vec<SiteId> {
+        let is_doubted = |id: &SiteId| {
             let site = &catalog.sites[*id];
             let best = site.alternatives.first().map(|best| catalog.candidate(*best));
             site.standing == Standing::Style
                 && best
                     .is_some_and(|best| best.required && best.grade == Grade::Risky && best.group.is_none())
-                && self.executed.evaluated(&site.place).is_some()
         };
-        catalog.open.iter().copied().filter(works).collect()
+        catalog.open.iter().copied().filter(is_doubted).collect()
     }
 
     fn unwanted<'a>(&self, record: &Record, site: &'a Site, grade: Grade) -> Option<Hold<'a>> {

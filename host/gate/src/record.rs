@@ -7,7 +7,7 @@ use std::time::Duration;
 use recoat_model::{Coverage, Status, SuiteOutcome, TestId, TestOutcome};
 
 use crate::catalog::{Candidate, ChangeId, ChangeSet, Key, Place, SiteId};
-use crate::evidence::{Flaky, ran, reaches};
+use crate::evidence::{Evaluation, Flaky, ran, reaches};
 use crate::failure::Signature;
 use crate::renaming::Renaming;
 
@@ -69,6 +69,12 @@ pub struct Record {
     pub needed: ChangeSet,
     /// For each proposed change that was kept, what speaks for it.
     pub vouched: BTreeMap<ChangeId, Support>,
+    /// For each site that has had a probe, who evaluated it.
+    pub(crate) probed: BTreeMap<SiteId, Evaluation>,
+    /// The fixes that were tried because a warning was raised at their place.
+    pub tried_on_warnings: BTreeSet<Key>,
+    /// Those of them that ended it, each with the warning's category.
+    pub ended: BTreeMap<ChangeId, String>,
     pub spent: Spent,
     /// The plugins and rules whose fixes may be tried. `None` stands for all.
     pub rules: Option<Vec<String>>,

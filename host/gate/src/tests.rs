@@ -45,9 +45,11 @@ impl Fake {
                 proof: line..=line,
                 is_conclusive: true,
                 function: 1..=999,
+                is_in_class_body: false,
             };
             let (rule, empty) = ("fake/rule".into(), Vec::new);
             catalog.sites.push(Site {
+                id: site,
                 rule,
                 line,
                 place: place.clone(),
@@ -161,6 +163,15 @@ impl TrialRunner for Fake {
             }
         }
         Ok(SuiteOutcome { tests, complete: true, has_coverage: true, ..SuiteOutcome::default() })
+    }
+
+    fn probe(
+        &mut self,
+        state: &ChangeSet,
+        _: &[SiteId],
+        trial: Trial,
+    ) -> Result<SuiteOutcome, Halt<Infallible>> {
+        self.run(state, trial)
     }
 
     fn can_select(&self) -> bool {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use recoat_model::{Event, MissingDependencies, SuiteOutcome, TestId};
 
-use crate::catalog::{Catalog, ChangeSet};
+use crate::catalog::{Catalog, ChangeSet, SiteId};
 
 /// The code and its tests, as the gate can try them.
 pub trait TrialRunner {
@@ -20,6 +20,14 @@ pub trait TrialRunner {
     /// Gets the dependencies that the state needs, or says why it cannot have them.
     fn provide(&mut self, state: &ChangeSet) -> Result<Option<MissingDependencies>, Halt<Self::Error>>;
     fn run(&mut self, state: &ChangeSet, trial: Trial) -> Result<SuiteOutcome, Halt<Self::Error>>;
+    /// Runs tests with a probe at each of these sites, which are sorted and open in `state`. A probe has its site's id. There is no
+    /// run if none of the sites can take one.
+    fn probe(
+        &mut self,
+        state: &ChangeSet,
+        sites: &[SiteId],
+        trial: Trial,
+    ) -> Result<SuiteOutcome, Halt<Self::Error>>;
     /// Whether some tests can be run without the rest, and lines are known for each.
     fn can_select(&self) -> bool;
     /// The time since the migration began.

@@ -14,6 +14,7 @@ use recoat_report::{
 use crate::decision::{Decision, limits_of};
 use crate::live_findings::LiveFindings;
 use crate::trials::ProjectTrials;
+use crate::warnings::{ended_warnings, unfixed_warnings};
 use crate::weave::render::Rendered;
 
 const SNIPPET_LINES: u32 = 8;
@@ -26,6 +27,8 @@ struct Assembler<'a> {
     decision: &'a Decision,
     rendered: BTreeMap<String, Arc<Rendered>>,
     grounds: Grounds,
+    /// For each kept fix whose warning went away, at each such site, the warning's category.
+    ended: HashMap<(ChangeId, SiteId), &'a str>,
 }
 
 /// The findings in a state.
@@ -56,6 +59,7 @@ pub fn assemble(
 
     let mut notes: Vec<String> = suggest_port(workspace, &live.dialects).into_iter().collect();
     notes.extend(trials.suite.iter().flat_map(|suite| suite.advice(&decision.gate.outcome)));
+    notes.extend(trials.prober.iter().flat_map(|prober| prober.notes.clone()));
     notes.extend(live.weave.files.notes());
     notes.extend(workspace.rules.notes.iter().cloned().chain(further_notes));
     if decision.gate.spent.ran_out {
@@ -95,6 +99,7 @@ pub fn assemble(
         tests: tests.unwrap_or_default(),
         changed: results.iter().map(|result| result.path.clone()).collect(),
         causes: this.causes(),
+        warnings: unfixed_warnings(&decision.gate, this.catalog, |path, line| this.line_now(path, line)),
         undecided: this.undecided(),
         upgrades_not_made: this.upgrades_not_made(),
         skipped: live.skipped.clone(),
@@ -110,14 +115,16 @@ pub fn assemble(
 
 impl<'a> Assembler<'a> {
     fn new(trials: &'a mut ProjectTrials, decision: &'a Decision, state: ChangeSet) -> Self {
-        trials.live.refresh(&state, Purpose::Fix);
+        trials.look_at(&state, Purpose::Fix);
         let rendered = trials.live.weave.render(&state, |_| true);
         let grounds = Grounds::new(
             &decision.gate,
             limits_of(&trials.live.analyzer.workspace.options),
             trials.can_select(),
         );
-        Self { trials, state, live: &trials.live, catalog: trials.catalog(), decision, rendered, grounds }
+        let (catalog, live) = (trials.catalog(), &trials.live);
+        let ended = ended_warnings(&decision.before, &decision.gate, catalog);
+        Self { trials, state, live, catalog, decision, rendered, grounds, ended }
     }
 
     fn fixed_sites(&self) -> impl Iterator<Item = (ChangeId, &Site)> {
@@ -138,7 +145,7 @@ impl<'a> Assembler<'a> {
             return (evidence.text.clone(), evidence.is_tested);
         }
         let (gate, executed) = (&self.decision.gate, &self.grounds.executed);
-        let witness = executed.for_site(candidate, &site.place);
+        let witness = executed.for_site(candidate, site);
         let helped =
             gate.helped.get(&id).into_iter().flatten().filter(|test| !gate.flaky.contains_key(*test));
         if let Some(test) = helped.max_by_key(|test| gate.outcome.passed(test)) {
@@ -149,7 +156,11 @@ impl<'a> Assembler<'a> {
                 false => (format!("{test} {gain} with it and others; untested by itself"), false),
             };
         }
+        if let Some(category) = self.ended.get(&(id, site.id)) {
+            return (format!("its {category} went away"), true);
+        }
         match witness {
+            Some(_) if self.is_weak(id, site) => ("weak: its class body merely ran on import".into(), true),
             Some(witness) if witness.tests == 0 => ("it ran, and the tests passed afterwards".into(), true),
             Some(witness) if witness.tests == 1 => (format!("run by {}", executed.example(witness)), true),
             Some(witness) => {
@@ -167,6 +178,15 @@ impl<'a> Assembler<'a> {
             None if candidate.required => ("untested; the old form cannot work on the target".into(), false),
             None => ("untested; kept by --allow-untested".into(), false),
         }
+    }
+
+    /// Whether all that speaks for a kept fix is that its class was defined.
+    fn is_weak(&self, id: ChangeId, site: &Site) -> bool {
+        let (gate, candidate) = (&self.decision.gate, self.catalog.candidate(id));
+        site.place.is_in_class_body
+            && !(gate.helped.contains_key(&id) || gate.vouched.contains_key(&id))
+            && !self.ended.contains_key(&(id, site.id))
+            && self.grounds.executed.for_site(candidate, site).is_some()
     }
 
     fn kept(&self) -> Vec<Kept> {
@@ -203,6 +223,7 @@ impl<'a> Assembler<'a> {
                 before,
                 evidence,
                 tested,
+                weak: self.is_weak(id, site),
             }
         };
         let mut kept: Vec<Kept> = self.fixed_sites().map(entry).collect();
@@ -335,7 +356,7 @@ impl<'a> Assembler<'a> {
             let is_guess = |id: &ChangeId| self.catalog.candidate(*id).grade == Grade::Speculative;
             !site.is_guess
                 && site.alternatives.first().is_some_and(is_guess)
-                && self.grounds.executed.evaluated(&site.place).is_none()
+                && self.grounds.executed.evaluated_site(site).is_none()
         });
         let sites = chosen.map(|(id, site)| (Some(id), site)).chain(left.map(|site| (None, site)));
         let mut undecided: Vec<Undecided> = sites

@@ -7,10 +7,12 @@ mod error;
 mod fixtures;
 mod guard;
 mod live_findings;
+mod probing;
 mod session;
 mod suite;
 mod trials;
 mod upgrades;
+mod warnings;
 mod weave;
 
 pub use error::Error;

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::Observed;
+
 /// A test's name, in the form its runner takes to run it alone.
 pub type TestId = String;
 
@@ -67,6 +69,7 @@ pub struct TestOutcome {
     pub cut_short: Coverage,
     /// The positions of the subtests that passed, counted in the order in which they ran.
     pub passed_subtests: BTreeSet<u32>,
+    pub observed: Observed,
     pub seconds: f64,
 }
 
@@ -80,6 +83,7 @@ impl TestOutcome {
             lines: Coverage::new(),
             cut_short: Coverage::new(),
             passed_subtests: BTreeSet::new(),
+            observed: Observed::default(),
             seconds: 0.0,
         }
     }
@@ -98,6 +102,8 @@ pub struct SuiteOutcome {
     pub shared_lines: Coverage,
     /// Those of them that an exception cut short.
     pub shared_cut_short: Coverage,
+    /// What was observed outside any one test.
+    pub shared_observed: Observed,
     /// Whether lines were recorded at all.
     pub has_coverage: bool,
     /// False if the run was stopped early, in which case a missing test means nothing.
@@ -111,6 +117,11 @@ pub struct SuiteOutcome {
 impl SuiteOutcome {
     pub fn with_status(&self, status: Status) -> impl Iterator<Item = &TestId> {
         self.tests.iter().filter(move |(_, test)| test.status == status).map(|(id, _)| id)
+    }
+
+    /// What each test observed, and then what they share.
+    pub fn observed(&self) -> impl Iterator<Item = &Observed> {
+        self.tests.values().map(|test| &test.observed).chain([&self.shared_observed])
     }
 
     pub fn passed(&self, id: &str) -> bool {

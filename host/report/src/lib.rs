@@ -13,6 +13,9 @@ mod verified;
 pub use audit::{Audit, By, Part, SCHEMA, Suppressed};
 pub use error::Error;
 pub use located::{Located, Pointer, Snippet, fingerprint};
-pub use migration::{Cause, Counts, Kept, Reference, Rejected, Report, RuleSummary, Tests, Undecided};
+pub use migration::{
+    Cause, Counts, Kept, Reference, Rejected, Report, RuleSummary, Tests, Undecided, WarningCause,
+    WarningPlace,
+};
 pub use sarif::RuleHelp;
 pub use verified::{Migration, Step};

@@ -191,6 +191,12 @@ impl Report {
             let (blocks, example) = (counted(cause.blocks, "test"), code(&cause.tests[0]));
             format!("{blocks}{}: {}, as in {example}", place.unwrap_or_default(), code(&cause.error))
         });
+        page.list("Warnings that no rule can fix", &self.warnings, |cause| {
+            let places: String =
+                cause.places.iter().take(20).map(|at| format!("\n- {}", place(&at.path, at.line))).collect();
+            let warning = code(&format!("{}: {}", cause.category, cause.message));
+            format!("{}: {warning}{places}", counted(cause.places.len(), "place"))
+        });
         page.list("Rejected", &self.rejected, |fix| {
             let broke: String = fix.broke.iter().take(20).map(|test| format!("\n- {}", code(test))).collect();
             format!(
@@ -209,7 +215,7 @@ impl Report {
         });
         let mut fixes: Vec<&Kept> = self.kept.iter().collect();
         // What most needs a reader's eye comes before the cut.
-        fixes.sort_by_key(|fix| (std::cmp::Reverse(fix.grade), fix.tested));
+        fixes.sort_by_key(|fix| (std::cmp::Reverse(fix.grade), fix.tested, !fix.weak));
         let (in_tests, in_source): (Vec<&Kept>, _) = fixes.into_iter().partition(|fix| fix.in_tests);
         page.list("Kept", &in_source, kept);
         page.list("Kept in tests", &in_tests, kept);

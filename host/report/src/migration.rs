@@ -33,6 +33,8 @@ pub struct Report {
     pub model: Option<Usage>,
     /// What still fails, by cause, the weightiest first.
     pub causes: Vec<Cause>,
+    /// What the tests still warn of and no rule has a fix for, by cause, the commonest first.
+    pub warnings: Vec<WarningCause>,
     /// Places where Recoat had to choose, and no passing test ran the result.
     pub undecided: Vec<Undecided>,
     /// The selected upgrades that were rejected as a whole, by their groups.
@@ -95,6 +97,8 @@ pub struct Kept {
     pub evidence: String,
     /// Whether a passing test ran it, or it took a failing one further.
     pub tested: bool,
+    /// Whether that is only because its class body ran on import.
+    pub weak: bool,
     pub in_tests: bool,
     pub before: String,
     pub after: String,
@@ -118,6 +122,23 @@ pub struct Cause {
     /// How many tests it holds back. For a module that does not import, those that the reference ran there.
     pub blocks: usize,
     pub tests: Vec<TestId>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WarningCause {
+    pub category: String,
+    pub message: String,
+    pub deprecation: bool,
+    /// The project's own lines that cause it. There is at least one.
+    pub places: Vec<WarningPlace>,
+    /// How many tests raise it. It is 0 if only an import does.
+    pub tests: usize,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct WarningPlace {
+    pub path: String,
+    pub line: u32,
 }
 
 #[derive(Debug, Serialize)]
@@ -185,7 +206,9 @@ impl Report {
             .for_each(|finding| finding.redact(redact));
         let quoted = self.kept.iter_mut().flat_map(|fix| [&mut fix.before, &mut fix.after, &mut fix.title]);
         let reasons = self.rejected.iter_mut().map(|fix| &mut fix.reason);
-        for text in quoted.chain(reasons).chain(self.causes.iter_mut().map(|cause| &mut cause.error)) {
+        let errors = self.causes.iter_mut().map(|cause| &mut cause.error);
+        let warnings = self.warnings.iter_mut().map(|cause| &mut cause.message);
+        for text in quoted.chain(reasons).chain(errors).chain(warnings) {
             *text = redact(text);
         }
     }

@@ -20,6 +20,7 @@ if MYPY:
     from recoat_report import Report
     from recoat_selection import Selection
 
+MAJOR_VERSION = int(pytest.__version__.split(".")[0])
 USAGE_ERROR = 4
 # Set rather than removed along with their plugins, so that a project's `addopts` still parse.
 OPTIONS = {
@@ -240,7 +241,7 @@ class Plugin(object):
         inside = self.relative(path)
         return True if inside and not self.selection.wants_path(inside) else None
 
-    if int(pytest.__version__.split(".")[0]) >= 7:
+    if MAJOR_VERSION >= 7:
 
         def pytest_ignore_collect(self, collection_path):
             # type: (Any) -> Optional[bool]
@@ -251,6 +252,17 @@ class Plugin(object):
         def pytest_ignore_collect(self, path):  # type: ignore[misc]
             # type: (Any) -> Optional[bool]
             return self.ignores(path)
+
+    def on_warning(self, warning_message):
+        # type: (Any) -> None
+        """pytest tells only of those that no test caught."""
+        place = getattr(warning_message, "recoat_place", None)
+        self.report.warnings.add(place, warning_message.category, warning_message.message)
+
+    if MAJOR_VERSION >= 6:
+        pytest_warning_recorded = on_warning
+    else:
+        pytest_warning_captured = on_warning
 
     @outermost
     def pytest_make_collect_report(self, collector):

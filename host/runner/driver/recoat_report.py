@@ -9,7 +9,9 @@ from timeit import default_timer
 
 from recoat_failure import describe, own_frames, plain, text
 from recoat_lines import recorder
+from recoat_probes import PROBES
 from recoat_project import module_files
+from recoat_warnings import Warnings
 
 if sys.platform == "wasi":
     from recoat_wasi import Limits, open_channel
@@ -43,9 +45,11 @@ class Report(object):
     def __init__(self, channel, project, job):
         # type: (str, Project, Dict[str, Any]) -> None
         self.descriptor = open_channel(channel)
-        self.pid = getpid()
+        self.pid = PROBES.driver = getpid()
         self.project = project
         self.lines = recorder(project, job["coverage"])
+        self.warnings = Warnings(project)
+        self.warnings.watch()
         self.limits = Limits(job["mebibytes"], self.exceeded, self.give_up)
         self.timeout, self.timeouts = job["timeout"], job["timeouts"]
         self.has_broken_module = False
@@ -84,6 +88,13 @@ class Report(object):
         cut_short = self.lines.take_cut_short()
         if cut_short:
             self.send("shared_cut_short", lines=by_text(cut_short))
+        observed = self.take_observed()
+        if any(observed.values()):
+            self.send("shared_observed", **observed)
+
+    def take_observed(self):
+        # type: () -> Dict[str, Any]
+        return {"probes": by_text(PROBES.take()), "warnings": self.warnings.take()}
 
     def begin(self, name, collecting=False):
         # type: (str, bool) -> None
@@ -116,6 +127,7 @@ class Report(object):
         seconds = default_timer() - self.started
         result = {"skipped": self.skipped, "failure": self.failure, "lines": by_text(lines)}  # type: Any
         result["cut_short"] = by_text(self.lines.take_cut_short())
+        result["observed"] = self.take_observed()
         result["passed_subtests"] = [index for index, passed in enumerate(self.subtests) if passed]
         self.send("outcome", id=text(self.id), seconds=max(seconds, 0), **result)
         if self.failure and self.limits.is_memory_spent():

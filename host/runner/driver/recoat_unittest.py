@@ -31,6 +31,7 @@ def run(job, report, selection):
             names.append(resolve(name, report) or parser.error("no such file or module: " + name))
     except SystemExit:
         return False
+    report.warnings.show_deprecations()
     if options.top:
         sys.path.insert(0, os.path.abspath(options.top))
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use recoat_model::{Coverage, Failure, Frame, Stage, Status, TestId, TestOutcome};
+use recoat_model::{Coverage, Failure, Frame, Observed, Stage, Status, TestId, TestOutcome};
 use serde::Deserialize;
 
 /// The id of a failure that belongs to no test or module. As a selection it means every test.
@@ -33,6 +33,8 @@ pub enum Event {
     SharedCutShort {
         lines: Coverage,
     },
+    /// What was observed outside any one test.
+    SharedObserved(Observed),
     Note {
         text: String,
     },
@@ -65,6 +67,8 @@ pub struct Entry {
     cut_short: Coverage,
     #[serde(default)]
     passed_subtests: BTreeSet<u32>,
+    #[serde(default)]
+    observed: Observed,
     seconds: f64,
 }
 
@@ -96,8 +100,8 @@ impl Entry {
             (None, false) => Status::Passed,
         };
         let (path, failure) = (path_of(&self.id), self.failure.map(Failure::from));
-        let Entry { id, lines, cut_short, passed_subtests, seconds, .. } = self;
-        (id, TestOutcome { status, path, failure, lines, cut_short, passed_subtests, seconds })
+        let Entry { id, lines, cut_short, passed_subtests, observed, seconds, .. } = self;
+        (id, TestOutcome { status, path, failure, lines, cut_short, passed_subtests, observed, seconds })
     }
 }
 

@@ -4,6 +4,7 @@ mod advice;
 mod command;
 mod error;
 mod events;
+mod journal;
 mod node;
 mod python;
 mod runner;

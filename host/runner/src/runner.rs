@@ -10,7 +10,7 @@ use recoat_wasi::{Guest, Invocation, Module};
 use crate::command::CommandSuite;
 use crate::node::{self, Choice, NodeSuite};
 use crate::python::{Launcher, PythonSuite};
-use crate::{Error, Kind, Language, Request, Settings, advice};
+use crate::{Error, Kind, Language, Request, Settings, advice, journal};
 
 pub struct Runner {
     /// Before the context, so that a waiting driver ends before its folders go.
@@ -104,6 +104,7 @@ impl Runner {
         }
 
         let scratch = Scratch::new()?;
+        journal::prepare(&scratch)?;
         let mut notes = Vec::new();
         let installed =
             modules.iter().find(|(place, _)| place == "node_modules").and_then(|it| it.1.parent());
@@ -219,6 +220,15 @@ impl Runner {
                 native.sandbox.access.dependencies().collect()
             }
             _ => Vec::new(),
+        }
+    }
+
+    /// The folder from which a Python process can import `recoat_probes`. A WASI guest has only the one process,
+    /// whose driver has imported it already.
+    pub fn probe_runtime(&self) -> &Path {
+        match &self.context.host {
+            Host::Native(native) => &native.scratch.cache,
+            Host::Wasi(_) => Path::new(""),
         }
     }
 

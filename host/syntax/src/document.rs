@@ -26,6 +26,15 @@ pub struct Evidence {
     pub is_conclusive: bool,
     /// The function around the place, or the statement again.
     pub function: Span,
+    /// Whether it is part of a class that is defined on import. That it ran says little of the class's use.
+    pub is_in_class_body: bool,
+}
+
+impl Evidence {
+    /// For a place that is in no statement.
+    pub(crate) fn of_whole(span: Span) -> Self {
+        Self { statement: span, proof: span, is_conclusive: true, function: span, is_in_class_body: false }
+    }
 }
 
 #[derive(Debug)]
@@ -271,7 +280,7 @@ impl Document {
     pub fn evidence(&self, span: Span) -> Evidence {
         match self.language {
             Language::Python => python::evidence(self, span),
-            Language::Text => Evidence { statement: span, proof: span, is_conclusive: true, function: span },
+            Language::Text => Evidence::of_whole(span),
             _ => javascript::evidence(self.tree(), span),
         }
     }

@@ -3,6 +3,7 @@
 /// <reference path="./host.d.ts" />
 
 export { Binding, Definition } from "./binding.js";
+export * as evidence from "./evidence.js";
 export { File } from "./file.js";
 export { Finding } from "./finding.js";
 export { Fix, Import, builtin, code } from "./fix.js";

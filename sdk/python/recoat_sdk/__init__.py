@@ -3,7 +3,7 @@
 A rule is a function under `@Rule(...)`, and `plugin.py` lists the rules in `plugin = Plugin(...)`.
 """
 
-from . import packages, project
+from . import evidence, packages, project
 from .binding import Binding, Definition
 from .file import File, Span
 from .finding import Finding, Severity
@@ -28,6 +28,7 @@ __all__ = [
     "Severity",
     "Span",
     "builtin",
+    "evidence",
     "packages",
     "project",
 ]

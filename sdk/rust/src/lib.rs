@@ -30,6 +30,7 @@
 
 mod binding;
 mod dispatch;
+pub mod evidence;
 mod file;
 mod finding;
 mod fix;
@@ -66,7 +67,7 @@ pub use wit::types::{BindingKind, Grade, Severity, Span};
 pub mod prelude {
     pub use crate::{
         Binding, BindingKind, Code, Definition, File, Finding, Fix, Grade, Node, Place, Severity, Span,
-        builtin, code, import, project, rule,
+        builtin, code, evidence, import, project, rule,
     };
 }
 

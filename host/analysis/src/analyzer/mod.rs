@@ -4,6 +4,7 @@ pub(crate) mod cache;
 pub(crate) mod file;
 pub(crate) mod index;
 pub(crate) mod indexed_files;
+pub(crate) mod observed;
 pub(crate) mod survey;
 pub(crate) mod triggers;
 pub(crate) mod unreadable;
@@ -20,6 +21,7 @@ use recoat_syntax::{Dialect, Language};
 
 use crate::analyzer::cache::{Cache, Read, ReadLog};
 use crate::analyzer::index::ProjectIndex;
+use crate::analyzer::observed::Answerer;
 use crate::analyzer::survey::Survey;
 use crate::analyzer::triggers::Triggers;
 use crate::files::{Overlay, Unread};
@@ -64,6 +66,8 @@ pub struct Analyzer<'a> {
     pub asked_for: bool,
     /// Whether a file that is parsed only in part gets a finding. A rule's own fixtures go without.
     pub reports_syntax_errors: bool,
+    /// Says what the tests saw, in a run that has tests.
+    pub answerer: Option<Arc<Answerer>>,
     /// In an audit no file changes, so a survey can wait until a rule asks for a fact.
     is_audit: bool,
     cache: Option<Arc<Cache>>,
@@ -89,6 +93,7 @@ impl<'a> Analyzer<'a> {
             shortcuts,
             asked_for: true,
             reports_syntax_errors: true,
+            answerer: None,
             is_audit: false,
             cache: None,
             index: ProjectIndex::new(workspace, None),
@@ -294,6 +299,7 @@ impl<'a> Analyzer<'a> {
             seen_by.note(Read::Fact(index, key.into()));
             Some(known.as_ref()?.get(key).map(|fact| fact.values.clone()).unwrap_or_default())
         });
+        let facts = self.with_observed(facts, plugin, &reads.overlay, purpose, path);
         let call = Call {
             runtime: &self.workspace.runtime,
             rules,

@@ -159,6 +159,13 @@ fn summary(migration: &Migration, with_patch: bool) -> Screen {
             .put(PLAIN, format!("  {place}  "))
             .line(DIM, &cause.error);
     });
+    list(&mut screen, "Warnings that no rule can fix".into(), &report.warnings, |screen, cause| {
+        let (first, said) = (&cause.places[0], cause.message.lines().next().unwrap_or_default());
+        screen
+            .put(YELLOW, format!("{:>6}", cause.places.len()))
+            .put(PLAIN, format!("  {}:{}  ", first.path, first.line))
+            .line(DIM, format!("{}: {said}", cause.category));
+    });
     if !report.undecided.is_empty() {
         screen.heading(format!(
             "No test decided {}, which the report lists",
@@ -220,7 +227,10 @@ fn kept(screen: &mut Screen, report: &Report) {
         let (tested, in_tests) =
             (fixes().filter(|fix| fix.tested).count(), fixes().filter(|fix| fix.in_tests).count());
         let edits_tests = if in_tests > 0 { format!(", {in_tests} in test files") } else { String::new() };
+        let weak = fixes().filter(|fix| fix.weak).count();
+        let on_import =
+            if weak > 0 { format!(" ({weak} only as a class body on import)") } else { String::new() };
         screen.put(GREEN, format!("{:>6}", rule.kept)).put(PLAIN, format!("  {id:width$}"));
-        screen.line(DIM, format!("  {tested} run by tests{edits_tests}"));
+        screen.line(DIM, format!("  {tested} run by tests{on_import}{edits_tests}"));
     }
 }

@@ -1,5 +1,6 @@
 //! Keeps the findings in step with a state, re-checking only what changed.
 
+pub(crate) mod observed;
 pub(crate) mod offer;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,6 +13,7 @@ use recoat_plugin::{Snapshot, Source};
 use recoat_syntax::{Dialect, Evidence, Language};
 
 use crate::guard::Guard;
+use crate::live_findings::observed::SharedObservations;
 use crate::live_findings::offer::Register;
 use crate::weave::Weave;
 
@@ -46,6 +48,7 @@ struct Seen {
 pub struct LiveFindings<'a> {
     pub analyzer: Analyzer<'a>,
     pub weave: Weave,
+    pub observations: SharedObservations,
     /// By the file whose check found them. Those of `finish` are under the empty path.
     found: BTreeMap<String, Vec<Found>>,
     /// For each Python file as it was read, the one dialect that accepts it, if only one does.
@@ -59,10 +62,14 @@ pub struct LiveFindings<'a> {
 }
 
 impl<'a> LiveFindings<'a> {
-    pub fn new(analyzer: Analyzer<'a>, files: Arc<Files>, scope: Vec<String>) -> Self {
+    pub fn new(mut analyzer: Analyzer<'a>, files: Arc<Files>, scope: Vec<String>) -> Self {
         let is_port = files.is_port() || analyzer.workspace.options.reference_python.is_some();
+        let observations = SharedObservations::default();
+        let shared = observations.clone();
+        analyzer.answerer = Some(Arc::new(move |question| shared.lock().answer(question)));
         Self {
             analyzer,
+            observations,
             weave: Weave::new(files),
             found: BTreeMap::new(),
             dialects: Vec::new(),
@@ -105,13 +112,24 @@ impl<'a> LiveFindings<'a> {
         self.guard.check(&mut self.weave, &mut self.analyzer, state, paths)
     }
 
-    /// Makes the catalog's open sites those of `state`.
+    /// Makes the catalog's open sites those of `state`, by what is known of the tests so far.
     pub fn refresh(&mut self, state: &ChangeSet, purpose: Purpose) {
+        if self.check(state, purpose) {
+            self.offer(state);
+        }
+    }
+
+    /// Brings the findings up to date, and says whether any may have changed. They must then be offered.
+    pub fn check(&mut self, state: &ChangeSet, purpose: Purpose) -> bool {
+        let mut outdated = std::mem::take(&mut self.observations.lock().outdated);
         let lacks_guesses = |seen: Purpose| purpose == Purpose::Guess && seen != Purpose::Guess;
-        if self.seen.as_ref().is_some_and(|seen| seen.state == *state && !lacks_guesses(seen.purpose)) {
-            return;
+        let is_current = |seen: &Seen| seen.state == *state && !lacks_guesses(seen.purpose);
+        if outdated.is_empty() && self.seen.as_ref().is_some_and(is_current) {
+            return false;
         }
         let (overlay, touched) = (Arc::new(self.weave.overlay(state)), self.weave.touched(state));
+        let views = overlay.edited.keys().map(|path| (path.clone(), self.weave.view(path, state))).collect();
+        self.observations.lock().views = views;
         let _phase = tracing::info_span!("findings").entered();
         let is_first = self.seen.is_none();
         let due = match self.seen.replace(Seen { state: state.clone(), touched: touched.clone(), purpose }) {
@@ -122,7 +140,7 @@ impl<'a> LiveFindings<'a> {
                     before.keys().chain(touched.keys()).filter(differs).cloned().collect();
                 let all =
                     self.analyzer.resurvey(&overlay, &Vec::from_iter(changed.clone())) || lacks_guesses(seen);
-                let outdated = self.analyzer.outdated_by_index(&overlay);
+                outdated.extend(self.analyzer.outdated_by_index(&overlay));
                 let is_due =
                     |path: &&String| all || outdated.contains(*path) || self.depends_on(path, &changed);
                 self.scope.iter().filter(is_due).cloned().collect()
@@ -148,10 +166,10 @@ impl<'a> LiveFindings<'a> {
             self.scope.retain(|path| self.found.contains_key(path));
         }
         self.found.insert(String::new(), prepare(self.analyzer.finish(&overlay, purpose), None, &overlay));
-        self.offer(state);
+        true
     }
 
-    fn offer(&mut self, state: &ChangeSet) {
+    pub fn offer(&mut self, state: &ChangeSet) {
         let found = self.found.values_mut().flatten().collect();
         self.register.offer(&mut self.weave, self.analyzer.workspace, state, found);
     }

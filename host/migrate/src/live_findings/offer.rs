@@ -191,6 +191,7 @@ impl Register {
             standing(round.rules, &finding.rule, self.is_port)
         };
         round.weave.catalog.sites.push(Site {
+            id: site,
             rule: finding.rule.clone(),
             line,
             place,

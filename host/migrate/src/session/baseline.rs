@@ -14,6 +14,7 @@ use recoat_runner::Language;
 
 use crate::decision::{Decision, limits_of};
 use crate::error::{Error, halt};
+use crate::probing::TypeProber;
 use crate::session::proposal::{Proposal, Verdict};
 use crate::session::work::{Work, start_findings};
 use crate::suite::Suite;
@@ -48,6 +49,9 @@ impl Work<'_> {
             }
             dependencies.test_with(suite.python().unwrap_or_default());
             self.learn_from(&suite, &decision.before)?;
+            let (live, wanted) = (&self.trials.live, decision.gate.wanted.clone().map(Vec::from_iter));
+            live.observations.lock().learn_warnings(&decision.before, &live.weave.files);
+            self.trials.prober = Some(TypeProber::new(Rc::clone(&decision.before), wanted));
             self.trials.suite = Some(suite);
         }
         self.trials.dependencies = Some(dependencies);

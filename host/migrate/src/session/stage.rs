@@ -134,6 +134,7 @@ impl Work<'_> {
                 proof: 1..=1,
                 is_conclusive: false,
                 function: 1..=1,
+                is_in_class_body: false,
             };
             changes.push(self.add(
                 proposal,
@@ -213,7 +214,8 @@ impl Work<'_> {
     ) -> Result<ChangeId, Unstageable> {
         let weave = &mut self.trials.live.weave;
         let first = weave.catalog.sites.len();
-        weave.catalog.sites.extend(places.iter().map(|place| Site {
+        weave.catalog.sites.extend(places.iter().zip(first..).map(|(place, id)| Site {
+            id,
             rule: proposal.rule.clone(),
             line: *place.statement.start(),
             place: place.clone(),

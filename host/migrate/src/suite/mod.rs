@@ -29,6 +29,8 @@ pub struct Suite<'a> {
     pub scratch: Scratch,
     pub runs: u32,
     pub full_runs: u32,
+    /// How to start the reference interpreter's runner, if there is one.
+    reference: Option<recoat_runner::Settings>,
     /// A language that has tests which do not run, and why not.
     untested: Option<(Language, String)>,
     workspace: &'a Workspace,
@@ -88,16 +90,53 @@ impl<'a> Suite<'a> {
         let runner = Runner::with_modules(wanted, environment.node_modules())?;
         check_isolation(workspace, &runner.about())?;
         let parts = vec![Part::new(runner, workspace, None)];
-        Ok(Self { parts, scratch, runs: 0, full_runs: 0, untested: None, workspace, observer, started })
+        Ok(Self {
+            parts,
+            scratch,
+            runs: 0,
+            full_runs: 0,
+            reference: None,
+            untested: None,
+            workspace,
+            observer,
+            started,
+        })
     }
 
     /// Runs the untouched project on another interpreter.
     pub fn run_reference(&mut self, python: &Path, files: &[String]) -> Result<SuiteOutcome, Halt<Error>> {
-        let reference = first_settings(self.workspace, &self.scratch, Some(python), files)
-            .and_then(|settings| Ok(Runner::new(settings)?))
-            .map_err(Halt::Failed)?;
-        let own = std::mem::replace(&mut self.parts[0].runner, reference);
-        let outcome = self.run(Trial::Whole, false);
+        self.reference =
+            Some(first_settings(self.workspace, &self.scratch, Some(python), files).map_err(halt)?);
+        self.on_reference(|suite| suite.run(Trial::Whole, false))
+    }
+
+    /// Runs some tests for what they observe, on files that depend on the folder of each runner's probe runtime.
+    pub fn run_aside(
+        &mut self,
+        files: &dyn Fn(&Path) -> Vec<FileResult>,
+        tests: &[TestId],
+        on_reference: bool,
+    ) -> Result<SuiteOutcome, Halt<Error>> {
+        self.observer.tell(Event::Step("Running tests with probes".into()));
+        let run = |suite: &mut Self| {
+            let mut all = SuiteOutcome::default();
+            for index in 0..suite.parts.len() {
+                suite.show(&files(suite.parts[index].runner.probe_runtime()))?;
+                let outcome = suite.run_part(index, Trial::Only(&suite.share(index, tests)), false)?;
+                suite.merge(&mut all, index, outcome);
+            }
+            Ok(all)
+        };
+        if on_reference { self.on_reference(run) } else { run(self) }
+    }
+
+    fn on_reference(
+        &mut self,
+        run: impl FnOnce(&mut Self) -> Result<SuiteOutcome, Halt<Error>>,
+    ) -> Result<SuiteOutcome, Halt<Error>> {
+        let Some(settings) = self.reference.clone() else { return run(self) };
+        let own = std::mem::replace(&mut self.parts[0].runner, Runner::new(settings).map_err(halt)?);
+        let outcome = run(self);
         self.parts[0].runner = own;
         self.show(&[])?;
         outcome
@@ -169,20 +208,26 @@ impl<'a> Suite<'a> {
         self.full_runs += u32::from(matches!(trial, Trial::Whole) || !self.can_select());
         let mut all = SuiteOutcome { complete: true, ..SuiteOutcome::default() };
         for index in 0..self.parts.len() {
-            let share = |tests: &[TestId]| -> Vec<TestId> {
-                let is_own = |id: &&TestId| {
-                    self.parts[index].has_found(id) || !self.parts.iter().any(|other| other.has_found(id))
-                };
-                tests.iter().filter(is_own).cloned().collect()
-            };
             let outcome = match trial {
                 Trial::Whole => self.run_part(index, trial, coverage)?,
-                Trial::Only(tests) => self.run_part(index, Trial::Only(&share(tests)), coverage)?,
-                Trial::Guess(tests) => self.run_part(index, Trial::Guess(&share(tests)), coverage)?,
+                Trial::Only(tests) => {
+                    self.run_part(index, Trial::Only(&self.share(index, tests)), coverage)?
+                }
+                Trial::Guess(tests) => {
+                    self.run_part(index, Trial::Guess(&self.share(index, tests)), coverage)?
+                }
             };
             self.merge(&mut all, index, outcome);
         }
         Ok(all)
+    }
+
+    /// Those of the tests that one runner may have.
+    fn share(&self, index: usize, tests: &[TestId]) -> Vec<TestId> {
+        let is_own = |id: &&TestId| {
+            self.parts[index].has_found(id) || !self.parts.iter().any(|other| other.has_found(id))
+        };
+        tests.iter().filter(is_own).cloned().collect()
     }
 
     fn run_part(&mut self, index: usize, trial: Trial, coverage: bool) -> Result<SuiteOutcome, Halt<Error>> {

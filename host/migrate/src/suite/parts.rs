@@ -168,6 +168,7 @@ impl Suite<'_> {
         ] {
             from.into_iter().for_each(|(path, mut lines)| into.entry(path).or_default().append(&mut lines));
         }
+        all.shared_observed.merge(outcome.shared_observed);
         all.has_coverage |= outcome.has_coverage;
         all.complete &= outcome.complete;
         all.starts += outcome.starts;

@@ -113,7 +113,8 @@ impl Weave {
     pub fn place(&self, path: &str, view: &View, evidence: Evidence) -> Place {
         let [statement, proof, function] =
             [evidence.statement, evidence.proof, evidence.function].map(|span| self.lines(path, view, span));
-        Place { path: path.to_owned(), statement, proof, is_conclusive: evidence.is_conclusive, function }
+        let Evidence { is_conclusive, is_in_class_body, .. } = evidence;
+        Place { path: path.to_owned(), statement, proof, is_conclusive, function, is_in_class_body }
     }
 
     pub fn original_lines(&self, path: &str) -> &LineIndex {

@@ -59,6 +59,7 @@ pub struct View {
     runs: Vec<Run>,
     /// Where each change in force took text out.
     deletions: Vec<(u32, ChangeId)>,
+    original_length: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -68,6 +69,8 @@ struct Run {
     by: Option<ChangeId>,
     /// Its offset in the original text, or for new text the offset at which it went in.
     origin: u32,
+    /// Whether it is new text that stands for some old text, and not merely beside it.
+    replaces: bool,
 }
 
 impl Strand {
@@ -98,14 +101,15 @@ impl Strand {
             if self.is_visible(segment, state) {
                 let span = Span::new(text.len() as u32, text.len() as u32 + segment.span.len());
                 let anchor = Anchor { piece: segment.piece, offset: segment.span.start };
-                runs.push(Run { span, anchor, by: self.writer(segment), origin: passed });
+                let replaces = segment.piece > 0 && self.pieces[segment.piece].order == Order::Replacement;
+                runs.push(Run { span, anchor, by: self.writer(segment), origin: passed, replaces });
                 text += &self.pieces[segment.piece].text[segment.span.range()];
             }
             if segment.piece == 0 {
                 passed = segment.span.end;
             }
         }
-        View { text: text.into(), runs, deletions }
+        View { text: text.into(), runs, deletions, original_length: passed }
     }
 
     /// The hidden segments at an offset of the state's text, after splitting a segment that spans it.
@@ -227,6 +231,25 @@ impl View {
     pub fn origin(&self, offset: u32) -> u32 {
         let run = self.runs(Span::empty(offset)).next().or(self.runs.last());
         run.map_or(0, |run| if run.by.is_none() { run.anchor_at(offset).offset } else { run.origin })
+    }
+
+    /// The span of the original text that a span stands for. What a fix has added around or after an expression makes
+    /// another expression of it, which has none.
+    pub fn original_of(&self, span: Span) -> Option<Span> {
+        let (first, last) = (self.runs(span).next()?, self.runs(span).next_back()?);
+        let start = match first.by {
+            None => first.anchor_at(span.start).offset,
+            Some(_) if first.replaces && first.span.start == span.start => first.origin,
+            Some(_) => return None,
+        };
+        let end = match last.by {
+            None => last.anchor_at(span.end.checked_sub(1)?).offset + 1,
+            Some(_) if last.replaces && last.span.end == span.end => {
+                self.runs(Span::empty(span.end)).next().map_or(self.original_length, |next| next.origin)
+            }
+            Some(_) => return None,
+        };
+        (start < end).then(|| Span::new(start, end))
     }
 
     /// A span's text in pieces, each with its offset in the original if it comes from there.

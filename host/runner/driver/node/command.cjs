@@ -1,4 +1,4 @@
-/** @file Preloaded into every Node process of a test command or script: reports the lines that it ran. */
+/** @file Preloaded into every Node process of a test command or script: reports what it ran and saw. */
 "use strict";
 
 const { appendFileSync } = require("node:fs");
@@ -8,6 +8,7 @@ const { RECOAT_JOB: jobFile, RECOAT_LINES: lcovFile } = process.env;
 if ((jobFile || lcovFile) && !isPackageManager) {
   const { emit } = require("./job.cjs");
   const lines = require("./lines.cjs");
+  require("./observe.cjs").watchConsole(console);
   lines.start();
   process.on("exit", () => {
     const trace = lines.takeLast();

@@ -65,4 +65,4 @@ function credit(shared, tests) {
   };
 }
 
-module.exports = { credit };
+module.exports = { credit, toLines };

@@ -4,6 +4,7 @@
 const Module = /** @type {any} */ (require("node:module"));
 const { fileId, wantsFile } = require("./ids.cjs");
 const { emit } = require("./job.cjs");
+const { watchConsole } = require("./observe.cjs");
 const { Report } = require("./report.cjs");
 
 /** Recording lines keeps every file's modules alive, so a process that has grown this far makes way. */
@@ -86,6 +87,7 @@ function followJasmine(jasmine) {
 function runFile(...args) {
   const [, , environment, runtime, path] = args;
   followCircus(environment);
+  watchConsole(environment.global.console);
   for (const method of framework.includes("jasmine") ? ["requireModule", "unstable_importModule"] : []) {
     const load = runtime[method];
     runtime[method] = (/** @type {unknown[]} */ ...what) => {

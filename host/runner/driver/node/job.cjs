@@ -20,7 +20,9 @@ const { stringify } = JSON;
  * @property {string} script The same for all scripts that number their tokens alike.
  * @property {number[]} missing The other tokens.
  *
- * @typedef {{whole: Lines, partial: PartialLine[], notes: string[]}} Trace
+ * @typedef {{path: string, line: number, category: string, message: string, is_deprecation: boolean}} Warning
+ * @typedef {{probes?: Record<string, number[]>, warnings?: Warning[], partial_lines?: Lines}} Observed
+ * @typedef {{whole: Lines, partial: PartialLine[], notes: string[], observed?: Observed}} Trace
  *
  * @typedef {object} Job
  * @property {"jest" | "vitest" | "node" | "script"} runner

@@ -1,17 +1,35 @@
 /** @file Gathers one test file's events, and decides which tests its lines belong to. */
 "use strict";
 
-const { credit } = require("./credit.cjs");
+const { credit, toLines } = require("./credit.cjs");
 const { errorId, retryId } = require("./ids.cjs");
 
 /**
- * @import { Event, Failure, Result, Trace } from "./job.cjs"
+ * @import { Event, Failure, Observed, Result, Trace } from "./job.cjs"
  *
  * @typedef {object} Slice What ran between two events.
  * @property {Trace} trace
  * @property {"load" | "before" | "test" | "rest"} kind
  * @property {string[]} ids The test that was running and those that it is a subtest of, or else the next test.
  */
+
+/**
+ * @param {Trace[]} traces
+ * @returns {Observed}
+ */
+function observedIn(traces) {
+  /** @type {Map<string, number[]>} */
+  const probes = new Map();
+  for (const [name, ids] of traces.flatMap(({ observed }) => Object.entries(observed?.probes ?? {}))) {
+    if (!probes.has(name)) probes.set(name, []);
+    probes.get(name)?.push(...ids);
+  }
+  return {
+    probes: Object.fromEntries(probes),
+    warnings: traces.flatMap(({ observed }) => observed?.warnings ?? []),
+    partial_lines: toLines(traces.flatMap(({ partial }) => partial)),
+  };
+}
 
 class Ledger {
   /** @type {Map<string, Result>} */
@@ -40,7 +58,9 @@ class Ledger {
   add({ trace, loaded, mixed, begin, within, result, broken, worker }) {
     this.worker ??= worker;
     const ids = this.running.length > 0 ? this.running : [begin ?? result?.id ?? []].flat();
-    const kind = loaded ? "load" : begin && this.running.length === 0 ? "before" : ids.length > 0 ? "test" : "rest";
+    // What is observed is told at once, and so before the event that ends the loading.
+    const isLoad = loaded || (trace?.observed && !this.isLoaded && ids.length === 0);
+    const kind = isLoad ? "load" : begin && this.running.length === 0 ? "before" : ids.length > 0 ? "test" : "rest";
     if (trace) this.slices.push({ trace, ids, kind });
     if (begin && this.results.get(begin)?.failure) {
       this.retried.add(begin);
@@ -108,7 +128,7 @@ class Ledger {
     const runs = [...owned].map(([id, traces]) => ({ traces, hasPassed: passing.has(id) }));
     const { shared, tests } = credit(common, runs);
     const outcomes = results.flatMap((result, index) => {
-      const outcome = { ...result, lines: tests[index] };
+      const outcome = { ...result, lines: tests[index], observed: observedIn(runs[index].traces) };
       if (!passing.has(result.id) || !this.retried.has(result.id)) return [outcome];
       // Under a name of its own, a pass that took a retry does not stand in for one that took none.
       return [{ ...result, skipped: true, lines: {} }, { ...outcome, id: retryId(result.id) }];
@@ -117,6 +137,7 @@ class Ledger {
     return [
       ...[...notes].map((text) => ({ note: { text } })),
       { shared: { lines: shared } },
+      { shared_observed: observedIn(common) },
       ...outcomes.map((outcome) => ({ outcome })),
     ];
   }

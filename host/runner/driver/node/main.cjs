@@ -32,6 +32,8 @@ const folder = fs.mkdtempSync(join(require("node:os").tmpdir(), "recoat-"));
 const settled = [];
 let [starts, deaths, failures] = [0, 0, 0];
 
+const preloading = (/** @type {string} */ name) => ` --require ${JSON.stringify(join(__dirname, name))}`;
+
 /** @param {object} event */
 function send(event) {
   const whole = (/** @type {string} */ _key, /** @type {unknown} */ value) =>
@@ -70,10 +72,11 @@ async function watch({ program, argv, env }, onEvent, isInTest) {
   starts += 1;
   fs.writeFileSync(path, JSON.stringify({ ...job, settled, events }));
   const [input, buffer, decoder] = [fs.openSync(events, "w+"), Buffer.alloc(1 << 20), new StringDecoder()];
-  const child = spawn(program, argv, {
-    env: { ...process.env, ...job.env, ...env, RECOAT_JOB: path },
-    stdio: ["ignore", "inherit", "inherit"],
-  });
+  /** @type {NodeJS.ProcessEnv} */
+  const variables = { ...process.env, ...job.env, ...env, RECOAT_JOB: path };
+  // A run that records no lines is one with probes, which the tests' own subprocesses may reach too.
+  if (!job.coverage) variables.NODE_OPTIONS = (variables.NODE_OPTIONS ?? "") + preloading("observe.cjs");
+  const child = spawn(program, argv, { env: variables, stdio: ["ignore", "inherit", "inherit"] });
   /** @type {string | undefined} */
   let exit;
   child.on("exit", (code, signal) => (exit = signal ? `was killed by ${signal}` : `exited with code ${code}`));
@@ -170,8 +173,7 @@ async function runScript() {
   const manifest = join(job.folder, "package.json");
   const [ledger, id, since] = [new Ledger(manifest), `${manifest}::${job.script}`, process.uptime()];
   ledger.add({ begin: id });
-  const preload = ` --require ${JSON.stringify(join(__dirname, "command.cjs"))}`;
-  const env = job.coverage ? { NODE_OPTIONS: (process.env.NODE_OPTIONS ?? "") + preload } : {};
+  const env = job.coverage ? { NODE_OPTIONS: (process.env.NODE_OPTIONS ?? "") + preloading("command.cjs") } : {};
   const onEvent = (/** @type {Event} */ event) => (ledger.add(event), true);
   const end = await watch({ program: job.program, argv: job.args, env }, onEvent, () => false);
   const seconds = process.uptime() - since;

@@ -5,6 +5,7 @@ const { describe } = require("./failure.cjs");
 const { hookId, namer, wantsTest } = require("./ids.cjs");
 const { emit, job } = require("./job.cjs");
 const lines = require("./lines.cjs");
+const { forget, watchConsole } = require("./observe.cjs");
 
 /** @import { Stage } from "./job.cjs" */
 
@@ -22,6 +23,8 @@ class Report {
     this.name = namer(file);
     if (job.coverage) lines.start();
     lines.take();
+    watchConsole(console);
+    forget();
     emit({ open: file, worker: process.pid });
   }
 
@@ -46,6 +49,7 @@ class Report {
   begin(id, within) {
     this.loaded();
     emit({ trace: lines.take(true), begin: id, within });
+    forget();
     this.begun.set(id, uptime());
   }
 

@@ -14,6 +14,7 @@ use recoat_model::{Coverage, Failure, Stage, Status, SuiteOutcome, TestId, TestO
 use recoat_sandbox::{Exit, describe_exit};
 
 use self::reports::Reports;
+use crate::journal::{self, JOURNAL};
 use crate::node::RECORDED_LINES;
 use crate::runner::{Context, Host};
 use crate::{Error, Request};
@@ -74,6 +75,8 @@ impl CommandSuite {
             let reports = Reports::all(&native.scratch.temp, RECORDED_LINES);
             reports.written().for_each(|text| lcov::read(&text, &files, &mut recorded));
             outcome.shared_lines.extend(recorded);
+            let journals = Reports::all(&native.scratch.temp, JOURNAL);
+            journals.written().for_each(|text| journal::read(&text, &mut outcome.shared_observed));
         }
         outcome.has_coverage = !outcome.shared_lines.is_empty();
 

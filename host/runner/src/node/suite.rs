@@ -12,6 +12,7 @@ use serde_json::json;
 use super::outside::OutsideErrors;
 use super::plan::Part;
 use crate::events::{Event, WHOLE_SUITE, merge, path_of};
+use crate::journal::JOURNAL;
 use crate::runner::{Context, Host};
 use crate::{Error, Framework, Request, Settings};
 
@@ -19,7 +20,7 @@ macro_rules! driver_files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../driver/node/", $name)))),*] };
 }
 
-const DRIVER: [(&str, &str); 18] = driver_files![
+const DRIVER: [(&str, &str); 19] = driver_files![
     "blocks.cjs",
     "command.cjs",
     "commands.cjs",
@@ -33,6 +34,7 @@ const DRIVER: [(&str, &str); 18] = driver_files![
     "lines.cjs",
     "main.cjs",
     "node-test.cjs",
+    "observe.cjs",
     "positions.cjs",
     "report.cjs",
     "throws.cjs",
@@ -62,6 +64,7 @@ pub fn prepare(
     environment.set_default("npm_config_update_notifier", "false");
     if is_command {
         environment.set_default("RECOAT_LINES", scratch.temp.join(RECORDED_LINES));
+        environment.set_default("RECOAT_JOURNAL", scratch.temp.join(JOURNAL));
         let options = environment.0.entry("NODE_OPTIONS".into()).or_default();
         options.push(format!(" --require {}", json!(folder.join("command.cjs").to_string_lossy())));
     } else {
@@ -238,6 +241,7 @@ impl Run<'_> {
                         has_lines |= !lines.is_empty();
                         merge(&mut self.outcome.shared_lines, lines);
                     }
+                    Event::SharedObserved(observed) => self.outcome.shared_observed.merge(observed),
                     Event::Note { text } => self.note(text),
                     Event::Restart {} => self.outcome.starts += 1,
                     Event::Usage {} => is_refused = true,

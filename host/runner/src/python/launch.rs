@@ -15,17 +15,19 @@ macro_rules! driver_files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../driver/", $name)))),*] };
 }
 
-const DRIVER: [(&str, &str); 11] = driver_files![
+const DRIVER: [(&str, &str); 13] = driver_files![
     "recoat_main.py",
     "recoat_failure.py",
     "recoat_limits.py",
     "recoat_lines.py",
+    "recoat_probes.py",
     "recoat_project.py",
     "recoat_pytest.py",
     "recoat_report.py",
     "recoat_selection.py",
     "recoat_server.py",
     "recoat_unittest.py",
+    "recoat_warnings.py",
     "recoat_wasi.py"
 ];
 const MAIN: &str = DRIVER[0].0;

@@ -177,6 +177,7 @@ impl PythonSuite {
             }
             Event::Shared { lines } => merge(&mut run.outcome.shared_lines, lines),
             Event::SharedCutShort { lines } => merge(&mut run.outcome.shared_cut_short, lines),
+            Event::SharedObserved(observed) => run.outcome.shared_observed.merge(observed),
             Event::Note { text } => self.note(text),
             Event::Finished {} => run.enter(Phase::Finished),
             Event::Exited { .. } => {}
@@ -227,6 +228,7 @@ impl Run<'_> {
                 }
                 merge(&mut kept.lines, test.lines);
                 merge(&mut kept.cut_short, test.cut_short);
+                kept.observed.merge(test.observed);
             }
         }
     }

@@ -17,8 +17,7 @@ pub(crate) fn evidence(tree: &Tree, span: Span) -> Evidence {
         is_statement(*node) || (node.span().contains(span) && node.span() != span) || !is_function(*node)
     };
     let Some(node) = tree.node_at(span.start).lineage().filter(holds).find(is_unit) else {
-        let file = tree.root().span();
-        return Evidence { statement: file, proof: file, is_conclusive: true, function: file };
+        return Evidence::of_whole(tree.root().span());
     };
     let body =
         node.field("body").or(node.field("consequence")).filter(|_| is_statement(node) || is_function(node));
@@ -29,6 +28,11 @@ pub(crate) fn evidence(tree: &Tree, span: Span) -> Evidence {
         proof: proof.unwrap_or(statement),
         is_conclusive: proof.is_some(),
         function: enclosing_function(node).map_or(statement, Node::span),
+        // A field that is not static waits for an instance, as a function waits for a call.
+        is_in_class_body: node.lineage().any(|outer| outer.kind() == "class_body")
+            && !node
+                .lineage()
+                .any(|outer| is_function(outer) || (is_field(outer) && !has_token(outer, &["static"]))),
     }
 }
 

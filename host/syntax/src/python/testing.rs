@@ -24,8 +24,7 @@ pub(crate) fn evidence(document: &Document, span: Span) -> Evidence {
     let (tree, text) = (document.tree(), document.text());
     let place = tree.node_at(span.start);
     let Some(node) = place.lineage().find(|node| is_statement(*node)) else {
-        let file = tree.root().span();
-        return Evidence { statement: file, proof: file, is_conclusive: true, function: file };
+        return Evidence::of_whole(tree.root().span());
     };
     let body = node.children().find(|child| child.kind() == "block");
     let colon = node.children().find(|child| child.kind() == ":");
@@ -43,6 +42,8 @@ pub(crate) fn evidence(document: &Document, span: Span) -> Evidence {
         proof,
         is_conclusive: is_certain && (is_bare_except || starts_its_line(proof, text)),
         function: function.map_or(statement, Node::span),
+        is_in_class_body: node.lineage().any(|outer| outer.kind() == "class_definition")
+            && place.lineage().all(|outer| !matches!(outer.kind(), "function_definition" | "lambda")),
     }
 }
 
