@@ -1,4 +1,4 @@
-//! Searches the project for a class's heirs, for the members that are bound on it, and for the classes that have a member.
+//! Searches the project for a class's heirs, for where it is raised or given members, and for the classes that have a member.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -83,6 +83,19 @@ impl Index {
             found.extend(patches.flat_map(|patch| self.own_classes(path, &patch.owner)));
         }
         found
+    }
+
+    pub(crate) fn raisers(&self, class: &str) -> Vec<&str> {
+        let raises_it = |path: &&str| {
+            let by_class = self.raises.get(path, || {
+                let summary = self.sources.summary(path);
+                let raised = summary.iter().flat_map(|summary| &summary.raised);
+                let values = raised.flat_map(|expr| Evaluator::new(self).values(path, expr));
+                values.filter_map(|value| Some((value.name?, String::new()))).collect()
+            });
+            paired_with(&by_class, class).next().is_some()
+        };
+        self.files_using(class, Role::Raised).into_iter().filter(raises_it).collect()
     }
 
     /// The files in which a class may play a role, under its own name or any that the project gives it.

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use crate::index::{Family, Index, Place};
 use crate::python::Candidate;
-use crate::summary::Expr;
+use crate::summary::{Base, Expr};
 
 /// How many expressions one search may pass through, and how deep they may nest. Past either, a value is unknown.
 const FUEL: u32 = 2000;
 const DEEPEST: usize = 100;
 
-/// Stands among a class's bases for one that has no name, such as the result of a call.
-pub(crate) const UNKNOWN_BASE: &str = "?";
+/// Starts the name of a base that cannot be followed, such as the result of a call.
+pub(crate) const UNKNOWN_BASE: &str = "?.";
 
 /// The classes among Python's builtins whose names do not show it.
 const BUILTIN_CLASSES: [&str; 13] = [
@@ -375,7 +375,7 @@ impl<'a> Evaluator<'a> {
             let place = match ancestor {
                 Kind::Class(place) => place,
                 Kind::Foreign(base) if base == "builtins.object" => continue,
-                Kind::Foreign(base) if base != UNKNOWN_BASE => {
+                Kind::Foreign(base) if !base.starts_with(UNKNOWN_BASE) => {
                     outside.push(foreign(format!("{base}.{name}")));
                     continue;
                 }
@@ -435,13 +435,13 @@ impl<'a> Evaluator<'a> {
         let Some(summary) = self.index.sources.summary(&class.path) else { return Vec::new() };
         let written = summary.classes.get(&class.local).into_iter().flat_map(|class| &class.bases);
         let mut bases = Vec::new();
-        for value in written.flat_map(|base| self.values(&class.path, base)) {
-            bases.extend(match value.kind {
+        for Base { value, word } in written {
+            bases.extend(self.values(&class.path, value).into_iter().filter_map(|value| match value.kind {
                 // In `class A(A)`, the base is an earlier value of the name.
                 Kind::Class(base) if base == *class => None,
                 known @ (Kind::Class(_) | Kind::Foreign(_)) => Some(known),
-                _ => Some(Kind::Foreign(UNKNOWN_BASE.into())),
-            });
+                _ => Some(Kind::Foreign(format!("{UNKNOWN_BASE}{word}"))),
+            }));
         }
         bases
     }

@@ -18,6 +18,7 @@ pub(crate) enum Role {
     Patched,
     /// Defined or assigned.
     Member,
+    Raised,
     /// In a Python import.
     Import,
 }
@@ -104,6 +105,7 @@ impl Hints {
             match (word.text, line_role) {
                 ("class", _) if starts_statement => (line_role, depth) = (Some(Role::Base), 0),
                 ("from" | "import", _) if starts_statement => (line_role, depth) = (Some(Role::Import), 0),
+                ("raise", _) if starts_statement => (line_role, depth) = (Some(Role::Raised), 0),
                 ("as", _) => self.note(Role::Alias, previous.text),
                 (_, Some(role)) => self.note(role, word.text),
                 _ => {}
@@ -134,6 +136,7 @@ impl Hints {
         for word in words(text) {
             match word.text {
                 "extends" => self.note(Role::Base, ANY_WORD),
+                "throw" => self.note(Role::Raised, ANY_WORD),
                 "prototype" => self.note(Role::Patched, ANY_WORD),
                 "from" | "import" | "require" => {
                     self.specifiers.extend(specifier(word.after).map(Into::into))

@@ -56,6 +56,8 @@ pub struct Index {
     pub(crate) patches: PairsByFile,
     /// Each class, with another name that the file gives it.
     pub(crate) aliases: PairsByFile,
+    /// Each class that the file raises.
+    pub(crate) raises: PairsByFile,
 }
 
 /// A class or function of the project.
@@ -104,6 +106,7 @@ impl Index {
             heirs: PairsByFile::default(),
             patches: PairsByFile::default(),
             aliases: PairsByFile::default(),
+            raises: PairsByFile::default(),
         }
     }
 

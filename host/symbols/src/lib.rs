@@ -20,4 +20,4 @@ mod summary;
 pub use hints::Hints;
 pub use index::{Family, Index, Sources};
 pub use question::{Answer, Question};
-pub use summary::{Class, Expr, Function, Parameter, ParameterKind, Patch, Summary};
+pub use summary::{Base, Class, Expr, Function, Parameter, ParameterKind, Patch, Summary};

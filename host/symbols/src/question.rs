@@ -39,6 +39,8 @@ pub enum Question {
     Ancestors(String),
     Subclasses(String),
     Definers(String),
+    /// The files that raise or throw a class.
+    Raisers(String),
     /// The files that import a module, which is given by its full name or its path.
     Importers(String),
 }
@@ -84,9 +86,8 @@ impl Index {
                 self.records(self.subclasses(self.resolved(name).as_ref().unwrap_or(name)))
             }
             Question::Definers(member) => self.records(self.definers(member)),
-            Question::Importers(module) => {
-                self.importers_of(module).into_iter().map(|path| (path.to_owned(), String::new())).collect()
-            }
+            Question::Raisers(class) => listed(self.raisers(self.resolved(class).as_ref().unwrap_or(class))),
+            Question::Importers(module) => listed(self.importers_of(module)),
         }
     }
 
@@ -94,18 +95,22 @@ impl Index {
         only(Evaluator::new(self).named(name).into_iter().map(|value| value.name)).flatten()
     }
 
-    /// A class is four lines: its name, its bases, its members and its instances' attributes. Tabs part a line's items.
+    /// A class is five lines: its name, its bases, its members, its instances' attributes, and the members that
+    /// its body does not bind. Tabs part a line's items.
     fn records(&self, classes: impl IntoIterator<Item = Place>) -> Answer {
         let record = |place: Place| {
             let (summary, mut evaluator) = (self.sources.summary(&place.path)?, Evaluator::new(self));
             let class = summary.classes.get(&place.local)?;
             let mut members = self.patched_members(&place);
+            let added =
+                members.iter().filter(|member| !class.members.contains_key(*member)).cloned().collect();
             members.extend(class.members.keys().cloned());
-            let lines: [Vec<String>; 4] = [
+            let lines: [Vec<String>; 5] = [
                 vec![self.full_name(&place)],
                 evaluator.bases(&place).iter().filter_map(|base| evaluator.class_name(base)).collect(),
                 members.into_iter().collect(),
                 class.attributes.keys().cloned().collect(),
+                added,
             ];
             Some((place.path, lines.map(|items| items.join("\t")).join("\n")))
         };
@@ -145,6 +150,10 @@ impl Index {
     }
 }
 
+fn listed(paths: Vec<&str>) -> Answer {
+    paths.into_iter().map(|path| (path.to_owned(), String::new())).collect()
+}
+
 /// The item that all are equal to.
 fn only<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
     let first = items.next()?;
@@ -163,7 +172,7 @@ fn class_of_instance(evaluator: &mut Evaluator, value: &Value) -> Option<String>
         Kind::Instance(class) => evaluator.class_name(class),
         // With several bases, only the class itself has them all among its ancestors.
         Kind::Super(class) => match &evaluator.bases(class)[..] {
-            [base] => evaluator.class_name(base).filter(|name| name != UNKNOWN_BASE),
+            [base] => evaluator.class_name(base).filter(|name| !name.starts_with(UNKNOWN_BASE)),
             _ => Some(evaluator.index.full_name(class)),
         },
         _ => None,

@@ -19,15 +19,32 @@ pub struct Summary {
     /// By local name, such as `Client.fetch`.
     pub functions: BTreeMap<String, Function>,
     pub patches: Vec<Patch>,
+    /// The classes that it raises or throws.
+    pub raised: BTreeSet<Expr>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Class {
-    pub bases: Vec<Expr>,
+    pub bases: Vec<Base>,
     /// What its body binds. A metaclass is the member `__metaclass__`, however it is given.
     pub members: BTreeMap<String, Expr>,
     /// What its methods assign to `self` or `this`.
     pub attributes: BTreeMap<String, Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Base {
+    pub value: Expr,
+    /// The last word of the name that it starts with, such as `namedtuple`.
+    pub word: String,
+}
+
+impl Base {
+    pub(crate) fn new(value: Expr, written: &str) -> Self {
+        let dotted =
+            written.split(|c: char| !c.is_alphanumeric() && !"._$".contains(c)).next().unwrap_or_default();
+        Self { value, word: dotted.rsplit('.').next().unwrap_or_default().into() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -172,6 +189,14 @@ impl Summary {
             function.returns = Expr::either([earlier.returns, function.returns]);
         }
         self.functions.insert(name, function);
+    }
+
+    pub(crate) fn add_raised(&mut self, value: Expr) {
+        let class = match value {
+            Expr::Call { callee: class, .. } | Expr::Instance(class) => *class,
+            class => class,
+        };
+        self.raised.extend(Some(class).filter(Expr::may_be_class));
     }
 
     pub(crate) fn add_patch(&mut self, owner: Expr, member: &str) {

@@ -3,8 +3,8 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Method};
 
-use crate::classes::{decorators, last_name};
 use crate::mutation::first_uses;
+use recoat_sdk::python::classes::{decorators, last_name};
 
 /// Standard decorators that never look at a function's defaults.
 const BLIND_DECORATORS: [&str; 11] = [

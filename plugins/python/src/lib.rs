@@ -1,13 +1,11 @@
 //! Rules that modernise Python 3 code and replace what newer versions removed.
 
-mod classes;
 mod defaults;
 mod deprecated;
 mod mutation;
 mod percent;
 mod regex;
 mod rules;
-mod survey;
 mod tables;
 
 recoat_sdk::plugin! {
@@ -27,5 +25,4 @@ recoat_sdk::plugin! {
         rules::syntax_error,
     ],
     languages: &["python"],
-    survey: Some(survey::survey),
 }

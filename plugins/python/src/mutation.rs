@@ -3,7 +3,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Method};
 
-use crate::classes::last_name;
+use recoat_sdk::python::classes::last_name;
 
 const METHODS: [&str; 21] = [
     "__setitem__",

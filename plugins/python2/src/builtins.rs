@@ -3,27 +3,6 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{self, Call};
 
-use crate::survey;
-
-/// Those that a rule asks about. The survey looks for the project's own definitions of them.
-pub const REMOVED: [&str; 15] = [
-    "StandardError",
-    "apply",
-    "basestring",
-    "buffer",
-    "cmp",
-    "coerce",
-    "execfile",
-    "intern",
-    "long",
-    "raw_input",
-    "reduce",
-    "reload",
-    "unichr",
-    "unicode",
-    "xrange",
-];
-
 /// An expression that would fail on the target: `name` or `__builtin__.name`.
 #[derive(Clone, Copy)]
 pub struct Removed {
@@ -48,8 +27,8 @@ impl Removed {
             }
             None => {
                 let binding = identifier.binding().filter(|binding| binding.kind == BindingKind::Builtin)?;
-                let is_imported =
-                    binding.star_imports.iter().any(|module| survey::module_defines(module, name));
+                let is_imported = !binding.star_imports.is_empty()
+                    && index::origin(identifier) != Some(&format!("builtins.{name}"));
                 (!is_imported).then_some(identifier)?
             }
         };

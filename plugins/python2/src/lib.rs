@@ -3,7 +3,6 @@
 //! Each rule is a file in one of the folders of `rules/`. The modules here hold the reasoning that they share.
 
 mod builtins;
-mod classes;
 mod consumption;
 mod mappings;
 mod porting;
@@ -18,6 +17,7 @@ mod rules {
     pub mod syntax;
 }
 
+use recoat_sdk::python::classes;
 use rules::{guesses, library, model, syntax};
 
 recoat_sdk::plugin! {

@@ -3,7 +3,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{self, Call, Type};
 
-use crate::{builtins, classes, survey};
+use crate::{builtins, classes};
 
 /// Each method that dicts lost, and its successor.
 pub const METHODS: [(&str, &str); 7] = [
@@ -170,7 +170,7 @@ impl Search<'_> {
             }
             // Its classes kept the `iter` methods.
             ("mailbox", _) if self.method.starts_with("iter") => Some(Provider::Class),
-            (_, class) => survey::class_defines(class, self.method).then_some(Provider::Class),
+            _ => index::class_of(node)?.defines(self.method).then_some(Provider::Class),
         })
     }
 }

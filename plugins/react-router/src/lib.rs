@@ -39,7 +39,7 @@ recoat_sdk::plugin! {
         rules::types,
     ],
     languages: &["javascript", "typescript"],
-    read: &[recoat_sdk::javascript::SCRIPT_FILES, "**/package.json"],
+    read: &[recoat_sdk::javascript::SCRIPT_FILES, "**/package.json", recoat_sdk::index::RESOLVER_FILES],
     edit: &["**/package.json"],
-    survey: Some(modules::survey),
+    survey: Some(rules::history::survey),
 }

@@ -11,60 +11,6 @@ use crate::jsx::property;
 /// How many definitions a search passes through, since they may form a cycle.
 pub const DEPTH: u8 = 12;
 
-/// Reads only the file's name and text, so it costs no parse.
-pub fn survey(file: &'static File) -> Vec<(String, String)> {
-    let text = file.text();
-    let mut keys = vec![format!("module {}", stem(bare(file.path())))];
-    for (at, opener) in ["from", "require(", "import("].iter().flat_map(|it| text.match_indices(it)) {
-        let rest = text[at + opener.len()..].trim_start();
-        let rest =
-            rest.strip_prefix("/*").and_then(|it| it.split_once("*/")).map_or(rest, |it| it.1.trim_start());
-        if let Some(specifier) =
-            rest.strip_prefix(['"', '\'']).and_then(|it| it.split(['"', '\'', '\n']).next())
-        {
-            keys.push(format!("imports {}", stem(bare(&target(file, specifier)))));
-            keys.extend((specifier == "history").then(|| "history package".to_owned()));
-        }
-    }
-    let has_own = text.contains("useHistory") || text.contains("History(");
-    if !has_own
-        && ["history.listen", "history.block", "history.createHref"].iter().any(|it| text.contains(it))
-    {
-        keys.push("listens".to_owned());
-    }
-    keys.sort();
-    keys.dedup();
-    keys.into_iter().map(|key| (key, String::new())).collect()
-}
-
-/// A path without what an import may leave out.
-fn bare(path: &str) -> &str {
-    let is_source =
-        |it: &(&str, &str)| matches!(it.1, "js" | "jsx" | "ts" | "tsx" | "mjs" | "cjs" | "mts" | "cts");
-    let path = path.rsplit_once('.').filter(is_source).map_or(path, |it| it.0);
-    if path == "index" { "" } else { path.strip_suffix("/index").unwrap_or(path) }
-}
-
-fn stem(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-fn target(from: &File, specifier: &str) -> String {
-    if !specifier.starts_with('.') {
-        return specifier.trim_start_matches("@/").trim_start_matches("~/").to_owned();
-    }
-    let mut parts: Vec<&str> = from.path().split('/').collect();
-    parts.pop();
-    for part in specifier.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop(),
-            name => parts.push(name),
-        }
-    }
-    parts.join("/")
-}
-
 /// One `File` for each path, so that its nodes compare equal.
 fn open(from: &'static File, path: &str) -> Option<&'static File> {
     thread_local! {
@@ -76,24 +22,9 @@ fn open(from: &'static File, path: &str) -> Option<&'static File> {
     })
 }
 
-/// The file that a specifier names: relative to its own, or to a folder above it or a `src` there.
+/// The file that a specifier names.
 fn resolve(specifier: Node) -> Option<&'static File> {
-    let (from, text) = (specifier.file(), string_value(specifier)?);
-    let target = target(from, &text);
-    let target = bare(&target);
-    let is_meant = |path: &str| match bare(path).strip_suffix(target) {
-        Some(base) if text.starts_with('.') => base.is_empty(),
-        Some(base) => {
-            (base.is_empty() || base.ends_with('/'))
-                && from.path().starts_with(base.trim_end_matches("src/"))
-                && path != from.path()
-        }
-        None => false,
-    };
-    open(
-        from,
-        &project::facts(&format!("module {}", stem(target))).iter().find(|it| is_meant(&it.path))?.path,
-    )
+    open(specifier.file(), index::locate(specifier.file(), &string_value(specifier)?)?.path)
 }
 
 /// The specifier of `require("x")` or `import("x")`.
@@ -236,9 +167,8 @@ fn gather_binding(name: Node, depth: u8, found: &mut Vec<Node>) {
 
 fn importers(file: &'static File, export: &str, depth: u8, found: &mut Vec<Node>) {
     let Some(depth) = depth.checked_sub(1) else { return };
-    let facts = project::facts(&format!("imports {}", stem(bare(file.path()))));
     let is_here = |specifier: Node| resolve(specifier).is_some_and(|it| it.path() == file.path());
-    for other in facts.iter().filter_map(|fact| open(file, &fact.path)) {
+    for other in index::importers(file.path()).filter_map(|path| open(file, path)) {
         for node in other.root().subtree() {
             match node.kind() {
                 "identifier" | "shorthand_property_identifier_pattern" => {

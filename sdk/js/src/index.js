@@ -11,4 +11,5 @@ export { plugin, rule } from "./manifest.js";
 export { Node } from "./node.js";
 export * as packages from "./packages.js";
 export * as project from "./project.js";
+export * as index from "./project-index.js";
 export { Span } from "./span.js";

@@ -3,7 +3,7 @@
 A rule is a function under `@Rule(...)`, and `plugin.py` lists the rules in `plugin = Plugin(...)`.
 """
 
-from . import evidence, packages, project
+from . import evidence, index, packages, project
 from .binding import Binding, Definition
 from .file import File, Span
 from .finding import Finding, Severity
@@ -29,6 +29,7 @@ __all__ = [
     "Span",
     "builtin",
     "evidence",
+    "index",
     "packages",
     "project",
 ]

@@ -14,8 +14,9 @@ use crate::{File, Node};
 /// The files that decide what a JavaScript import means. The index reads only those that the plugin may read.
 pub const RESOLVER_FILES: &str = "**/{package.json,tsconfig*.json,jsconfig*.json}";
 
-/// Stands among bases and ancestors for one that has no name, such as the result of a call.
-pub const UNKNOWN_BASE: &str = "?";
+/// Starts the name of a base that cannot be followed, such as the result of a call. The last word that its class
+/// writes for it comes next, as in `?.namedtuple`.
+pub const UNKNOWN_BASE: &str = "?.";
 
 /// A class of the project.
 #[derive(Debug, PartialEq, Eq)]
@@ -29,6 +30,8 @@ pub struct Class {
     pub members: Vec<&'static str>,
     /// What its methods assign to `self` or `this`.
     pub attributes: Vec<&'static str>,
+    /// Those of its members that are bound only from outside its body.
+    pub added: Vec<&'static str>,
 }
 
 impl Class {
@@ -46,7 +49,7 @@ impl Class {
         let mut lines = fact.value.split('\n');
         let name = lines.next().unwrap_or_default();
         let mut items = || lines.next().unwrap_or_default().split_terminator('\t').collect();
-        Self { name, path: &fact.path, bases: items(), members: items(), attributes: items() }
+        Self { name, path: &fact.path, bases: items(), members: items(), attributes: items(), added: items() }
     }
 }
 
@@ -67,6 +70,10 @@ fn key_of_node(verb: &str, node: Node) -> String {
 
 fn values(key: &str) -> impl Iterator<Item = &'static str> + use<> {
     project::facts(key).iter().map(|fact| fact.value.as_str())
+}
+
+fn paths(key: &str) -> impl Iterator<Item = &'static str> + use<> {
+    project::facts(key).iter().map(|fact| fact.path.as_str())
 }
 
 fn classes(key: String) -> &'static [&'static Class] {
@@ -112,7 +119,7 @@ pub fn locate(file: &File, module: &str) -> Option<Module> {
 /// The paths of the files that import a module, which is given by its full name or its path. For one that is
 /// not the project's, an import of anything inside it counts too.
 pub fn importers(module: &str) -> impl Iterator<Item = &'static str> + use<> {
-    project::facts(&format!("host:importers {module}")).iter().map(|fact| fact.path.as_str())
+    paths(&format!("host:importers {module}"))
 }
 
 /// The project's class of this full name.
@@ -148,6 +155,11 @@ pub fn overrides(class: &str, member: &str) -> impl Iterator<Item = &'static Cla
 /// The project's classes that define a member or an attribute of this name.
 pub fn definers(member: &str) -> &'static [&'static Class] {
     classes(format!("host:definers {member}"))
+}
+
+/// The paths of the files that raise or throw this very class.
+pub fn raisers(class: &str) -> impl Iterator<Item = &'static str> + use<> {
+    paths(&format!("host:raisers {class}"))
 }
 
 /// The full name of the class of which an expression is known to be an instance, or of a subclass. It goes by

@@ -67,7 +67,7 @@ pub use wit::types::{BindingKind, Grade, Severity, Span};
 pub mod prelude {
     pub use crate::{
         Binding, BindingKind, Code, Definition, File, Finding, Fix, Grade, Node, Place, Severity, Span,
-        builtin, code, evidence, import, project, rule,
+        builtin, code, evidence, import, index, project, rule,
     };
 }
 

@@ -154,6 +154,7 @@ fn about_name(verb: &str, name: String) -> Option<Question> {
         "ancestors" => Question::Ancestors(name),
         "subclasses" => Question::Subclasses(name),
         "definers" => Question::Definers(name),
+        "raisers" => Question::Raisers(name),
         "importers" => Question::Importers(name),
         _ => return None,
     })

@@ -4,7 +4,7 @@ use recoat_syntax::{Binding, Document, Node};
 use rustc_hash::FxHashMap;
 
 use super::describe::{Describer, has_keyword, is_class, is_function};
-use crate::summary::{Expr, Function, Parameter, ParameterKind, Summary, add_value};
+use crate::summary::{Base, Expr, Function, Parameter, ParameterKind, Summary, add_value};
 
 struct Summarizer<'a> {
     describer: Describer<'a>,
@@ -26,8 +26,12 @@ pub(crate) fn summarize(document: &Document) -> Summary {
         }
         match node.kind() {
             _ if is_class(node) => summarizer.class(node),
-            _ if is_function(node) => functions.push(node),
+            _ if is_function(node) && !has_keyword(node, "set") => functions.push(node),
             "return_statement" => summarizer.result(node),
+            "throw_statement" => {
+                node.parts()
+                    .for_each(|thrown| summarizer.summary.add_raised(summarizer.describer.describe(thrown)));
+            }
             "export_statement" => _ = summarizer.export(node),
             "assignment_expression" => _ = summarizer.assignment(node),
             "call_expression" => summarizer.summary.imports.extend(summarizer.describer.loaded(node)),
@@ -46,7 +50,7 @@ impl<'a> Summarizer<'a> {
             definition.parts().filter(|part| part.kind() == "class_heritage").flat_map(Node::parts);
         for base in heritage.filter(|part| part.kind() != "implements_clause") {
             let base = base.field("value").filter(|_| base.kind() == "extends_clause").unwrap_or(base);
-            class.bases.push(describer.describe(base));
+            class.bases.push(Base::new(describer.describe(base), describer.text(base)));
         }
         for member in definition.field("body").into_iter().flat_map(Node::parts) {
             let Some(name) =

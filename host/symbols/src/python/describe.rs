@@ -168,7 +168,7 @@ impl<'a> Describer<'a> {
         }
         let is_accessor = |definition: &Definition| {
             let function = definition.value.and_then(|id| self.node(id));
-            function.is_some_and(|function| self.is_decorated(function, &["setter", "deleter"]))
+            function.is_some_and(|function| self.is_accessor(function))
         };
         let given =
             definitions.iter().filter(|definition| definition.kind != "delete" && !is_accessor(definition));
@@ -207,6 +207,11 @@ impl<'a> Describer<'a> {
         } else {
             Some(class.instance())
         }
+    }
+
+    /// Whether a function sets or deletes a property, and so says nothing of its value.
+    pub(super) fn is_accessor(&self, function: Node) -> bool {
+        self.is_decorated(function, &["setter", "deleter"])
     }
 
     /// Whether the last word of one of a definition's decorators is among these.

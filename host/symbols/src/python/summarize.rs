@@ -6,7 +6,7 @@ use recoat_syntax::{Binding, Document, Node};
 use rustc_hash::FxHashMap;
 
 use super::describe::{Describer, enclosing_definition};
-use crate::summary::{Expr, Function, Parameter, ParameterKind, Summary, add_value};
+use crate::summary::{Base, Expr, Function, Parameter, ParameterKind, Summary, add_value};
 
 struct Summarizer<'a> {
     describer: Describer<'a>,
@@ -25,7 +25,8 @@ pub(crate) fn summarize(document: &Document) -> Summary {
     for node in document.tree().root().subtree().filter(|node| node.is_named()) {
         match node.kind() {
             "class_definition" => summarizer.class(node),
-            "function_definition" => functions.push(node),
+            "function_definition" if !summarizer.describer.is_accessor(node) => functions.push(node),
+            "raise_statement" => _ = summarizer.raise(node),
             "return_statement" | "yield" => summarizer.result(node),
             "assignment" => _ = summarizer.assignment(node),
             "call" => _ = summarizer.setattr(node),
@@ -61,7 +62,7 @@ impl<'a> Summarizer<'a> {
             }
         }
         let known = class.bases.len();
-        for base in bases.into_iter().map(|base| describer.describe(base)) {
+        for base in bases.into_iter().map(|base| Base::new(describer.describe(base), describer.text(base))) {
             if !class.bases[..known].contains(&base) {
                 class.bases.push(base);
             }
@@ -79,6 +80,14 @@ impl<'a> Summarizer<'a> {
             None => Expr::Nothing,
         };
         self.results.entry(function.id()).or_default().push(result);
+    }
+
+    fn raise(&mut self, statement: Node<'a>) -> Option<()> {
+        let first = statement.parts().next()?;
+        // Python 2 lists a value after the class.
+        let raised = if first.kind() == "expression_list" { first.parts().next()? } else { first };
+        self.summary.add_raised(self.describer.describe(raised));
+        Some(())
     }
 
     fn function(&mut self, definition: Node<'a>) {

@@ -116,7 +116,7 @@ fn classes_and_types_cross_files() {
     assert_eq!(project.ask(Subclasses("acme.Client".into())), "./store.Store ./use.Heir");
     assert_eq!(project.ask(Ancestors("./use.Heir".into())), "./store.Store acme.Client");
     assert_eq!(project.ask(Definers("fetchAll".into())), "./other.Store ./store.Store");
-    assert_eq!(project.record("./other.Store"), "./other.Store |  | extra fetchAll | ");
+    assert_eq!(project.record("./other.Store"), "./other.Store |  | extra fetchAll |  | extra");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use recoat_symbols::Question::{Ancestors, Definers, Importers, Own, Resolve, Subclasses};
+use recoat_symbols::Question::{Ancestors, Definers, Importers, Own, Raisers, Resolve, Subclasses};
 use recoat_symbols::{ParameterKind, Summary};
 use recoat_syntax::{Document, Language};
 
@@ -117,10 +117,13 @@ fn classes_of_one_name_are_told_apart() {
     assert_eq!(project.ask(Subclasses("app.other.Base".into())), "");
     assert_eq!(
         project.ask(Ancestors("app.heirs.Both".into())),
-        "app.heirs.Left app.heirs.Right app.base.Base acme.Client ?"
+        "app.heirs.Left app.heirs.Right app.base.Base acme.Client ?.make"
     );
-    assert_eq!(project.record("app.base.Base"), "app.base.Base | acme.Client | __div__ extra fetch | a b");
-    assert_eq!(project.record("app.other.Base"), "app.other.Base | builtins.object | fetch | ");
+    assert_eq!(
+        project.record("app.base.Base"),
+        "app.base.Base | acme.Client | __div__ extra fetch | a b | __div__ extra"
+    );
+    assert_eq!(project.record("app.other.Base"), "app.other.Base | builtins.object | fetch |  | ");
     expect(
         |member| project.ask(Definers(member.into())),
         &[
@@ -146,6 +149,17 @@ fn importers_are_found_however_they_spell_the_module() {
     assert_eq!(project.ask(Importers("app.base".into())), "app/heirs.py app/idle.py app/patch.py");
     assert_eq!(project.ask(Importers("app/other.py".into())), "");
     assert_eq!(project.ask(Importers("acme".into())), "app/__init__.py");
+}
+
+#[test]
+fn a_class_is_raised_only_where_it_is_meant() {
+    let project = Project::new(&[
+        ("a.py", "class Stop: pass\n"),
+        ("b.py", "class Stop: pass\nraise Stop()\n"),
+        ("c.py", "from a import Stop as Halt\nif x: raise Halt, 'why'\n"),
+    ]);
+    assert_eq!(project.ask(Raisers("a.Stop".into())), "c.py");
+    assert_eq!(project.ask(Raisers("b.Stop".into())), "b.py");
 }
 
 #[test]
@@ -209,7 +223,7 @@ fn circles_end() {
     assert_eq!(project.type_of("a.py", "f()"), "");
     assert_eq!(project.ask(Ancestors("a.A".into())), "b.B");
     assert_eq!(project.ask(Subclasses("a.A".into())), "b.B");
-    assert_eq!(project.ask(Ancestors("a.N".into())), "?");
+    assert_eq!(project.ask(Ancestors("a.N".into())), "?.N ?.M");
 }
 
 #[test]

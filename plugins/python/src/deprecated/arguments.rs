@@ -3,8 +3,8 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Str, is_anticipated};
 
-use crate::classes::last_name;
 use crate::tables::Life;
+use recoat_sdk::python::classes::last_name;
 use recoat_sdk::python::remove_items;
 
 pub const TRIGGERS: [&str; 9] = ["U\"", "U'", "Ur\"", "Ur'", "Ub\"", "Ub'", "Ut\"", "Ut'", "json"];

@@ -4,9 +4,8 @@ use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Type};
 
 use super::is_provided_for;
-use crate::classes::{Lineage, class_of_self, last_name, local_class};
-use crate::survey::is_defined_elsewhere;
 use crate::tables::methods::{METHODS, Method, Successor, TEST_CASE};
+use recoat_sdk::python::classes::{LocalLineage, last_name, of_self, resolve};
 
 /// How sure it is that an object's method is the standard library's.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -31,8 +30,7 @@ pub fn attribute(node: Node) -> Option<Finding> {
             let fix = Fix::new(grade, format!("Use `{name}`")).replace(word, name);
             // An override of the new name that calls the old one would call itself.
             let caller = node.enclosing("function_definition").and_then(|function| function.field("name"));
-            let recurses =
-                caller.is_some_and(|caller| caller.text() == name) && class_of_self(receiver).is_some();
+            let recurses = caller.is_some_and(|caller| caller.text() == name) && of_self(receiver).is_some();
             // `readfp` and `read_file` name their parameters differently.
             let has_keywords =
                 method.name == "readfp" && call.is_some_and(|it| it.positional() != it.arguments());
@@ -99,11 +97,11 @@ fn confidence(object: Node, method: &Method, fuel: u32) -> Option<Confidence> {
     let object = object.unwrapped();
     let maker = Call::cast(object).map_or(object, |call| call.callee);
     let of_super = || object.enclosing("class_definition").filter(|_| maker.is_builtin("super"));
-    if let Some(class) = class_of_self(object).or_else(of_super) {
-        return in_lineage(&Lineage::with_subclasses(class), method, true);
+    if let Some(class) = of_self(object).or_else(of_super) {
+        return in_lineage(&LocalLineage::with_subclasses(class), method, true);
     }
-    if let Some(class) = local_class(maker) {
-        return in_lineage(&Lineage::of(class), method, false);
+    if let Some(class) = resolve(maker) {
+        return in_lineage(&LocalLineage::of(class), method, false);
     }
     if is_owner(maker, method) {
         return Some(Confidence::Certain);
@@ -121,12 +119,17 @@ fn confidence(object: Node, method: &Method, fuel: u32) -> Option<Confidence> {
     (!is_own && file.text().contains(method.owner.hint?)).then_some(Confidence::Guess)
 }
 
+/// Whether a class in another file of the project defines a method.
+fn is_defined_elsewhere(file: &File, method: &str) -> bool {
+    index::definers(method).iter().any(|class| class.path != file.path())
+}
+
 fn is_owner(class: Node, method: &Method) -> bool {
     class.qualified().is_some_and(|name| method.owner.makers.contains(&name.as_str()))
 }
 
 /// With `is_self`, the class may be a mixin whose other half is elsewhere.
-fn in_lineage(lineage: &Lineage, method: &Method, is_self: bool) -> Option<Confidence> {
+fn in_lineage(lineage: &LocalLineage, method: &Method, is_self: bool) -> Option<Confidence> {
     if lineage.defines(method.name) || lineage.defines("__getattr__") {
         return None;
     }
@@ -162,7 +165,7 @@ fn only_value(object: Node) -> Option<Node> {
     if object.is("identifier") {
         return object.binding()?.value();
     }
-    let class = class_of_self(object.of_kind("attribute")?.field("object")?)?;
+    let class = of_self(object.of_kind("attribute")?.field("object")?)?;
     let targets =
         class.subtree().filter(|it| it.is("attribute") && it.text() == object.text() && it.is_target());
     let values = targets.map(|target| target.fills("assignment", "left")?.field("right"));

@@ -5,14 +5,13 @@ use recoat_sdk::python::{is_anticipated, is_guarded};
 
 use super::adapters::adapt;
 use super::{fallback, is_provided_for};
-use crate::survey::is_own_module;
 use crate::tables::apis::{APIS, Api, Successor};
 use recoat_sdk::python::remove_items;
 
 /// The name's entries in the table, if the target has deprecated it.
 fn lookup(module: &str, name: &str, file: &File) -> Vec<&'static Api> {
     let is_it = |api: &&Api| api.name == name && api.module == module && api.life.is_deprecated();
-    APIS.iter().filter(is_it).filter(|_| !is_own_module(file, module)).collect()
+    APIS.iter().filter(is_it).filter(|_| !file.imports_own(module)).collect()
 }
 
 fn advice(api: &Api) -> String {

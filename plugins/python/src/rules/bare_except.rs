@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::Call;
 
-use crate::classes::{Lineage, last_name, local_class};
+use recoat_sdk::python::classes::{LocalLineage, last_name, resolve};
 
 rule! {
     /// Finds `except:` clauses that name no exception class.
@@ -101,7 +101,7 @@ fn exits(code: Node, depth: u32) -> bool {
     code.subtree().any(|node| match node.kind() {
         "raise_statement" => node.parts().next().is_some_and(|raised| {
             let class = Call::cast(raised).map_or(raised, |call| call.callee);
-            let mut bases = local_class(class).map_or(vec![class], |it| Lineage::of(it).foreign).into_iter();
+            let mut bases = resolve(class).map_or(vec![class], |it| LocalLineage::of(it).foreign).into_iter();
             bases.any(|base| BEYOND_EXCEPTION.contains(&last_name(base)))
         }),
         "call" => node.field("function").is_some_and(|callee| match last_name(callee) {

@@ -48,7 +48,6 @@ rule! {
     kinds: &["attribute", "import_from_statement", "call"],
     triggers: &TRIGGERS,
     words: &["ast"],
-    survey: true,
 }
 
 const TRIGGERS: [&str; APIS.len() + METHODS.len() + arguments::TRIGGERS.len()] = {

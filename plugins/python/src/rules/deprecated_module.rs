@@ -1,7 +1,6 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{is_guarded, target};
 
-use crate::survey::is_own_module;
 use crate::tables::modules::{MODULES, WORDS};
 
 rule! {
@@ -21,7 +20,6 @@ rule! {
     known_as: &["UP023"],
     kinds: &["import_statement", "import_from_statement"],
     words: &WORDS,
-    survey: true,
 }
 
 fn check(statement: Node) -> Vec<Finding> {
@@ -45,7 +43,7 @@ fn report(node: Node, path: &str) -> Option<Finding> {
     let module = MODULES.iter().find(|module| holds(module.name) && module.life.is_deprecated())?;
     // Python 3.13 withdrew this deprecation.
     let is_restored = module.name == "optparse" && target() >= (3, 13);
-    if is_restored || is_guarded(node) || is_own_module(node.file(), module.name) {
+    if is_restored || is_guarded(node) || node.file().imports_own(module.name) {
         return None;
     }
     Some(module.life.finding(node, &format!("the module `{}`", module.name)).advice(module.advice))

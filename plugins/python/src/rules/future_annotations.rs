@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::Call;
 
-use crate::classes::{Lineage, decorators, last_name};
+use recoat_sdk::python::classes::{LocalLineage, decorators, last_name};
 
 rule! {
     /// Finds files that have annotations but no `from __future__ import annotations`.
@@ -126,7 +126,7 @@ fn is_unread(annotation: Node) -> bool {
     };
     let class = Some(owner.scope()).filter(|_| !is_variable).unwrap_or(owner).of_kind("class_definition");
     let is_simple = |class: Node| {
-        let lineage = Lineage::of(class);
+        let lineage = LocalLineage::of(class);
         lineage.foreign.is_empty()
             && !lineage.defines("__init_subclass__")
             && is_plain(class)

@@ -1,6 +1,6 @@
 use recoat_sdk::prelude::*;
 
-use crate::classes::is_method;
+use recoat_sdk::python::classes::is_method;
 
 rule! {
     /// Finds public functions whose parameters or result have no type hints.

@@ -1,9 +1,9 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Precedence, Str, indent_unit, insert_first};
 
-use crate::classes::{is_method, last_name};
 use crate::defaults::{Reach, is_looked_up, is_named_as_cache, is_read_by_framework};
 use crate::mutation::is_mutated;
+use recoat_sdk::python::classes::{is_method, last_name};
 
 rule! {
     /// Finds parameters whose default is a list, a dict or another mutable container.

@@ -1,6 +1,6 @@
 use recoat_sdk::prelude::*;
 
-use crate::classes::{Lineage, arguments, is_object, last_name, local_class, member};
+use recoat_sdk::python::classes::{LocalLineage, arguments, is_object, last_name, member, resolve};
 use recoat_sdk::python::{remove_in_place, remove_items};
 
 rule! {
@@ -57,7 +57,7 @@ fn check(class: Node) -> Option<Finding> {
 
 /// `None` if the class's metaclass reads the bases, or is yet to be ported.
 fn grade(class: Node, object: Node) -> Option<Grade> {
-    let lineage = Lineage::of(class);
+    let lineage = LocalLineage::of(class);
     let file = class.file();
     if file.is_python2() && (lineage.defines("__metaclass__") || !file.root().is_free("__metaclass__")) {
         return None;
@@ -71,7 +71,7 @@ fn grade(class: Node, object: Node) -> Option<Grade> {
     if !custom.is_empty() {
         file.require_whole();
     }
-    if custom.iter().filter_map(|name| local_class(*name)).any(reads_bases) {
+    if custom.iter().filter_map(|name| resolve(*name)).any(reads_bases) {
         return None;
     }
     let has_other_bases = lineage.local.len() + lineage.foreign.len() > 1;
@@ -81,7 +81,7 @@ fn grade(class: Node, object: Node) -> Option<Grade> {
 
 /// Whether a metaclass does more with its `bases` parameter than pass it on.
 fn reads_bases(metaclass: Node) -> bool {
-    let classes = Lineage::of(metaclass).local;
+    let classes = LocalLineage::of(metaclass).local;
     let hooks =
         classes.iter().flat_map(|class| ["__new__", "__init__", "__prepare__"].map(|it| member(*class, it)));
     let parameter = |hook: Option<&Binding>| {

@@ -1,10 +1,10 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Method, Str};
 
-use crate::classes::last_name;
 use crate::percent::field::Field;
 use crate::percent::operands;
 use crate::percent::template::Template;
+use recoat_sdk::python::classes::last_name;
 
 rule! {
     /// Finds `%` formatting of a string literal, which an f-string says more plainly.

@@ -45,6 +45,15 @@ rule! {
     survey: true,
 }
 
+/// Notes a file that listens to a `history` which it must have been passed.
+pub fn survey(file: &'static File) -> Vec<(String, String)> {
+    let holds = |parts: &[&str]| parts.iter().any(|part| file.text().contains(part));
+    let listens = holds(&["history.listen", "history.block", "history.createHref"]);
+    Vec::from_iter(
+        (listens && !holds(&["useHistory", "History("])).then(|| ("listens".to_owned(), String::new())),
+    )
+}
+
 fn check(root: Node) -> Vec<Finding> {
     crate::plan::findings(root, RULE.id)
 }

@@ -55,8 +55,7 @@ fn upgrade(package: &Package) -> Option<Finding> {
     let fix = Fix::risky("Move to React Router 6").required().group(GROUP);
     let fix = MODULES.iter().fold(fix, |fix, name| package.set(fix, name, RANGE));
     let history = package.dependency("history");
-    let is_imported =
-        project::facts("history package").iter().any(|it| it.path.starts_with(package.folder()));
+    let is_imported = index::importers("history").any(|path| path.starts_with(package.folder()));
     let fix = if is_imported && history.is_none() {
         package.add(fix, "history", "^4.10.1", first.name)
     } else {

@@ -1,6 +1,7 @@
 //! Typed views of Python's syntax, and the reasoning that most Python rules share.
 
 mod calls;
+pub mod classes;
 mod guards;
 mod layout;
 mod lists;
@@ -18,7 +19,7 @@ pub use precedence::{Precedence, operand};
 pub use strings::Str;
 pub use types::Type;
 
-use crate::{File, project};
+use crate::{File, index, project};
 
 /// The version of Python that the project is moving to, such as `(3, 11)`.
 pub fn target() -> (u32, u32) {
@@ -34,6 +35,11 @@ impl File {
     /// Whether the text, as it stands, has syntax that only Python 2 accepts.
     pub fn is_plainly_python2(&self) -> bool {
         self.attribute("syntax") == Some("python2")
+    }
+
+    /// Whether an import of `module` here finds the project's own, and not the standard library's or a package's.
+    pub fn imports_own(&self, module: &str) -> bool {
+        index::locate(self, module.split('.').next().unwrap_or(module)).is_some()
     }
 
     /// Whether the file has `from __future__ import feature`.

@@ -23,7 +23,6 @@ rule! {
     severity: Severity::Error,
     kinds: &["identifier"],
     triggers: &["buffer"],
-    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

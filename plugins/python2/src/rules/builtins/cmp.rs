@@ -35,7 +35,6 @@ rule! {
     severity: Severity::Error,
     kinds: &["module"],
     triggers: &["cmp"],
-    survey: true,
 }
 
 const PLAIN: &str = "def cmp(a, b):

@@ -21,7 +21,6 @@ rule! {
     severity: Severity::Error,
     kinds: &["identifier"],
     triggers: &["coerce"],
-    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

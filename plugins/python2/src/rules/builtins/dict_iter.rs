@@ -65,7 +65,7 @@ fn check(attribute: Node) -> Option<Finding> {
 
     let file = attribute.file();
     // Code that already runs on Python 3 most likely means the project's own method, if there is one.
-    let may_be_own = !file.is_python2() && survey::some_class_defines(old);
+    let may_be_own = !file.is_python2() && !index::definers(old).is_empty();
     let in_doubt = provider.is_none() && (may_be_own || survey::some_class_needs(old, file));
     // Code that was written for Python 3 more likely calls some library's method of that name.
     let may_work = provider.is_none() && !file.is_python2() && file.attribute("syntax") == Some("python3");

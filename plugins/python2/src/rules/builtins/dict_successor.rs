@@ -29,7 +29,6 @@ rule! {
     kinds: &["class_definition"],
     triggers: &["has_key", "iteritems", "iterkeys", "itervalues", "viewitems", "viewkeys", "viewvalues"],
     dialects: &["python2"],
-    survey: true,
 }
 
 fn check(class: Node) -> Vec<Finding> {

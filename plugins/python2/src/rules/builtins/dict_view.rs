@@ -37,7 +37,6 @@ rule! {
     triggers: &["items", "keys", "values"],
     dialects: &["python2"],
     once: true,
-    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

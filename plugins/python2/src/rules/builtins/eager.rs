@@ -24,7 +24,6 @@ rule! {
     triggers: &["items", "keys", "values", "map", "filter", "zip", "range"],
     dialects: &["python2"],
     on_failure: true,
-    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

@@ -26,7 +26,6 @@ rule! {
     severity: Severity::Error,
     kinds: &["identifier"],
     triggers: &["long"],
-    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

@@ -27,7 +27,6 @@ rule! {
     severity: Severity::Error,
     kinds: &["identifier"],
     triggers: &["reduce", "intern", "reload"],
-    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

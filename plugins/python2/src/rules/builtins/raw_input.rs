@@ -19,7 +19,6 @@ rule! {
     severity: Severity::Error,
     kinds: &["identifier"],
     triggers: &["raw_input"],
-    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

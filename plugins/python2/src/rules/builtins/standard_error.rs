@@ -22,7 +22,6 @@ rule! {
     severity: Severity::Error,
     kinds: &["identifier"],
     triggers: &["StandardError"],
-    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

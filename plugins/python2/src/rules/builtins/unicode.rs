@@ -32,7 +32,6 @@ rule! {
     severity: Severity::Error,
     kinds: &["identifier"],
     words: &["basestring", "unichr", "unicode"],
-    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

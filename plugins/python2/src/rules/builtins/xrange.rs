@@ -24,7 +24,6 @@ rule! {
     severity: Severity::Error,
     kinds: &["identifier"],
     triggers: &["xrange"],
-    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

@@ -1,8 +1,6 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Method, Precedence, Type};
 
-use super::layout::is_own_module;
-
 rule! {
     /// Finds a `StringIO` that plainly holds binary data, and makes it a `BytesIO`.
     ///
@@ -47,7 +45,7 @@ const BINARY_USERS: [&str; 12] = [
 fn check(node: Node) -> Option<Finding> {
     let call = Call::cast(node).filter(|call| call.callee.text().ends_with("StringIO"))?;
     let is_old = |it: &String| {
-        matches!(it.as_str(), "StringIO.StringIO" | "cStringIO.StringIO") && !is_own_module(node.file(), it)
+        matches!(it.as_str(), "StringIO.StringIO" | "cStringIO.StringIO") && !node.file().imports_own(it)
     };
     if !call.callee.meanings().iter().any(is_old) {
         return None;

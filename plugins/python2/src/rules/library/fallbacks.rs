@@ -3,7 +3,6 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, is_guarded};
 
-use super::layout::is_own_module;
 use super::modules::{self, MODULES};
 use super::names;
 
@@ -84,7 +83,7 @@ pub fn follows_dead_import(node: Node) -> bool {
 
 fn is_dead(statement: Node) -> bool {
     let module = statement.field("module_name").or(statement.field("name")).map_or("", Node::text);
-    fails(statement) && !is_own_module(statement.file(), module) && is_left_dead(statement)
+    fails(statement) && !statement.file().imports_own(module) && is_left_dead(statement)
 }
 
 /// Whether a statement of a handler ends the program, other than by skipping a test.

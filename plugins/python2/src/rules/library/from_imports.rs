@@ -5,7 +5,7 @@ use recoat_sdk::python::{is_guarded, remove_items, remove_statement};
 
 use super::adapters::reads_status;
 use super::fallbacks::is_spared;
-use super::layout::{is_exported, is_own_module};
+use super::layout::is_exported;
 use super::names::{self, Successor, or_old};
 use super::{modules, uses};
 
@@ -32,7 +32,7 @@ enum Plan {
 pub fn check(statement: Node, wanted: fn(&str) -> bool) -> Vec<Finding> {
     let Some(path) = statement.field("module_name").filter(|it| wanted(it.text())) else { return Vec::new() };
     let module = path.text();
-    if is_own_module(statement.file(), module) || is_spared(statement) {
+    if statement.file().imports_own(module) || is_spared(statement) {
         return Vec::new();
     }
     if statement.child("wildcard_import").is_some() {

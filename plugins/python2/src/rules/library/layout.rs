@@ -1,4 +1,4 @@
-//! Which standard names the project hides with modules of its own, and which it passes between its modules.
+//! Which standard names the project passes between its modules.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -6,11 +6,10 @@ use recoat_sdk::prelude::*;
 
 use crate::words::{around, holds, leading, trailing};
 
-use super::modules::{self, MODULES};
-use super::names::{self, NAMES};
+use super::modules::MODULES;
+use super::names::NAMES;
 
 pub fn facts(file: &'static File) -> Vec<(String, String)> {
-    let is_standard = |name: &str| modules::find(name).is_some() || names::has_removals(name);
     let mut keys = BTreeSet::new();
     let old: HashSet<&str> = MODULES
         .iter()
@@ -59,26 +58,7 @@ pub fn facts(file: &'static File) -> Vec<(String, String)> {
             want(owner, word);
         }
     }
-    let mut facts: Vec<_> = keys.into_iter().map(|key| (key, String::new())).collect();
-    let name = last(file.module());
-    if is_standard(name) || matches!(name, "email" | "test") {
-        facts.push((format!("library:module:{name}"), file.module().to_owned()));
-    }
-    facts
-}
-
-/// Whether an import of `module` in this file finds a module of the project, not the standard one.
-pub fn is_own_module(file: &'static File, module: &str) -> bool {
-    let name = modules::root(module);
-    project::facts(&format!("library:module:{name}")).iter().any(|fact| {
-        let home = folder(fact.path.trim_end_matches("/__init__.py"));
-        let is_sibling = home == folder(file.path());
-        if fact.value == name {
-            is_sibling || matches!(home, "" | "src" | "lib")
-        } else {
-            is_sibling && file.is_python2() && !file.has_future("absolute_import")
-        }
-    })
+    keys.into_iter().map(|key| (key, String::new())).collect()
 }
 
 /// Whether code outside the file, or outside a class, may read this variable by its name.

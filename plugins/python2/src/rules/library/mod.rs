@@ -38,9 +38,6 @@ pub const RULES: &[Rule] = porting_rules![
 ];
 
 pub fn facts(file: &'static File) -> Vec<(String, String)> {
-    let mut facts = removed_method::facts(file);
-    if ["binary-buffer", "removed-name", "renamed-module"].into_iter().any(project::is_selected) {
-        facts.extend(layout::facts(file));
-    }
-    facts
+    let is_needed = ["binary-buffer", "removed-name", "renamed-module"].into_iter().any(project::is_selected);
+    if is_needed { layout::facts(file) } else { Vec::new() }
 }

@@ -4,7 +4,7 @@ use recoat_sdk::prelude::*;
 use recoat_sdk::python::{is_guarded, remove_items, remove_statement};
 
 use super::fallbacks::is_spared;
-use super::layout::{is_exported, is_own_module};
+use super::layout::is_exported;
 use super::modules::{self, Module, root};
 use super::{names, uses};
 
@@ -21,7 +21,7 @@ struct Entry {
 pub fn check(statement: Node, wanted: fn(&str) -> bool) -> Vec<Finding> {
     let entry = |node: Node| {
         let (path, alias) = (node.field("name").unwrap_or(node), node.field("alias"));
-        if !wanted(path.text()) || is_own_module(node.file(), path.text()) {
+        if !wanted(path.text()) || node.file().imports_own(path.text()) {
             return None;
         }
         let bound = alias.or_else(|| path.parts().next())?;

@@ -1,6 +1,5 @@
 use recoat_sdk::prelude::*;
 
-use crate::words::{around, leading};
 use recoat_sdk::python::{Call, Method, is_guarded, remove_statement};
 
 rule! {
@@ -26,7 +25,6 @@ rule! {
     severity: Severity::Error,
     kinds: &["attribute"],
     triggers: &NAMES,
-    survey: true,
 }
 
 const NAMES: [&str; 18] = [
@@ -50,19 +48,6 @@ const NAMES: [&str; 18] = [
     "xreadlines",
 ];
 
-pub fn facts(file: &File) -> Vec<(String, String)> {
-    let after = |opening, closing| {
-        around(file.text(), opening)
-            .map(|it| (leading(it.1), it.1))
-            .filter(move |(name, rest)| rest[name.len()..].starts_with(closing))
-    };
-    let defined = after("def ", "(").chain(after("self.", " =")).map(|(name, _)| name);
-    defined
-        .filter(|name| NAMES.contains(name))
-        .map(|name| (format!("library:method:{name}"), String::new()))
-        .collect()
-}
-
 fn check(node: Node) -> Option<Finding> {
     let word = node.field("attribute").filter(|it| NAMES.contains(&it.text()))?;
     let (receiver, name) = (node.field("object")?, word.text());
@@ -74,8 +59,7 @@ fn check(node: Node) -> Option<Finding> {
     if node.is_target() || node.has_comment() || is_foreign || is_guarded(node) {
         return None;
     }
-    let is_own =
-        receiver.qualified().is_none() && !project::facts(&format!("library:method:{name}")).is_empty();
+    let is_own = receiver.qualified().is_none() && !index::definers(name).is_empty();
     let begin = |new: &str| {
         let fix = Fix::new(if is_own { Grade::Speculative } else { Grade::Risky }, format!("Use {new}"));
         fix.required_if(!is_own).symptoms(&[&format!("has no attribute '{name}'")])

@@ -1,6 +1,6 @@
 use recoat_sdk::prelude::*;
 
-use super::lineage::{self, Lineage};
+use super::lineage::Lineage;
 use super::members::{self, Member};
 use crate::classes;
 
@@ -31,7 +31,6 @@ rule! {
     kinds: &["class_definition"],
     triggers: &["class"],
     dialects: &["python2"],
-    survey: true,
 }
 
 /// Special methods, their parameters after `self`, and how Python 3 says that class `{}` lacks them.
@@ -86,10 +85,8 @@ fn on_instance(class: Node) -> Option<Finding> {
 fn redundant_base(class: Node) -> Option<Finding> {
     let bases = Vec::from_iter(class.field("superclasses")?.parts().filter(|it| !it.is("keyword_argument")));
     let is_inherited = |base: Node, later: &Node| {
-        let name = lineage::class_name(base);
-        let is_known = classes::resolve(base).is_some() || lineage::count(name) == 1;
-        base.is_builtin("object")
-            || (is_known && name != lineage::class_name(*later) && Lineage::of(*later).names.contains(&name))
+        let is_ancestor = |class| Lineage::of(*later).own.iter().skip(1).any(|ancestor| *ancestor == class);
+        base.is_builtin("object") || index::class_of(base).is_some_and(is_ancestor)
     };
     let (_, base) = bases
         .iter()
@@ -114,14 +111,14 @@ fn pin(fix: Fix, class: Node) -> Option<(Fix, &'static str)> {
     for owner in &order {
         let body = owner.field("body")?.parts().map(|it| it.field("definition").unwrap_or(it));
         for method in body.filter(|it| it.is("function_definition")) {
-            let name = lineage::name_of(method);
+            let name = classes::name_of(method);
             let mut definers = order.iter().filter(|it| classes::member(**it, name).is_some());
             let is_found = *owner != class && definers.next() == Some(owner) && !names.contains(&name);
             let is_plain = classes::decorators(method).next().is_none()
                 && (!name.starts_with("__") || name.ends_with("__"));
             if is_found && is_plain && definers.any(|it| it != owner && depth_first(*it, 8).contains(owner)) {
                 names.push(name);
-                lines.push(format!("{name} = {}.{name}", lineage::name_of(*owner)));
+                lines.push(format!("{name} = {}.{name}", classes::name_of(*owner)));
             }
         }
     }

@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{self, Precedence, operand};
 
-use super::lineage::{self, Lineage};
+use super::lineage::Lineage;
 use super::members::Member;
 use super::{comparisons, hash};
 use crate::classes;
@@ -80,7 +80,7 @@ fn check(class: Node) -> Option<Finding> {
         );
     }
     let mut fix = Fix::risky("Add rich comparisons").required();
-    let heirs = Lineage::heirs(lineage::name_of(class));
+    let heirs = Lineage::heirs(class);
     // Derived methods would follow a rich comparison that the class or an heir has, where `__cmp__` did not.
     if missing.len() == 5 && lineage.foreign.is_empty() && !OPERATORS.iter().any(|(name, _)| heirs.has(name))
     {

@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{self, Call};
 
-use super::lineage::{self, Lineage};
+use super::lineage::Lineage;
 use super::members;
 use crate::classes;
 
@@ -30,7 +30,6 @@ rule! {
     kinds: &["except_clause", "attribute"],
     triggers: &["except", "message"],
     dialects: &["python2"],
-    survey: true,
 }
 
 fn check(node: Node) -> Vec<Finding> {
@@ -78,7 +77,7 @@ fn outside_handler(attribute: Node) -> Option<Finding> {
     attribute.field("attribute").filter(|it| it.text() == "message")?;
     let value = attribute.field("object")?;
     if let Some(class) = classes::of_self(value) {
-        let is_set = Lineage::heirs(lineage::name_of(class)).has("message");
+        let is_set = Lineage::heirs(class).has("message");
         return (Lineage::of(class).is_exception() && !is_set).then(|| message(value, &[class]))?;
     }
     value.field("attribute").filter(|it| matches!(it.text(), "exception" | "value"))?;
@@ -102,16 +101,18 @@ fn message(value: Node, caught: &[Node]) -> Option<Finding> {
         return None;
     }
     // The object may be of a class that has its own.
-    let may_be_caught = |name| {
-        let class = Lineage::named(name);
-        class.is_exception()
-            && lineages.iter().filter_map(|it| it.names.first()).any(|it| {
-                class.names.contains(it) || matches!(*it, "Exception" | "BaseException" | "StandardError")
-            })
+    let may_be_caught = |class: &&'static index::Class| {
+        let class = Lineage::of_class(class);
+        let catches = |caught: &Lineage| {
+            let is_general =
+                caught.own.is_empty() && caught.reaches(&["Exception", "BaseException", "StandardError"]);
+            is_general || class.includes(caught)
+        };
+        class.is_exception() && lineages.iter().any(catches)
     };
     let is_builtin = |name: &&str| BUILTIN.contains(name);
     let is_certain = lineages.iter().all(|it| !it.foreign.is_empty() && it.foreign.iter().all(is_builtin))
-        && !lineage::definers("message").any(may_be_caught);
+        && !index::definers("message").iter().any(may_be_caught);
     let start =
         |title| Fix::risky(title).required().symptoms(&["has no attribute 'message'", "AssertionError"]);
     let argument = start("Use the first argument").replace(name, "args[0]");

@@ -29,7 +29,6 @@ rule! {
     kinds: &["attribute", "string"],
     triggers: &["func_", "im_func", "im_self", "im_class", "type"],
     dialects: &["python2"],
-    survey: true,
 }
 
 const RENAMED: [(&str, &str); 10] = [
@@ -44,18 +43,6 @@ const RENAMED: [(&str, &str); 10] = [
     ("im_func", "__func__"),
     ("im_self", "__self__"),
 ];
-
-/// Notes the names that the project's own objects have.
-pub fn facts(file: &File) -> impl Iterator<Item = (String, String)> {
-    let text = Some(file.text())
-        .filter(|it| ["self.func_", "self.im_"].iter().any(|part| crate::words::holds(it, part)));
-    let is_own = move |old: &&str| text.is_some_and(|text| text.contains(&format!("self.{old} = ")));
-    RENAMED
-        .into_iter()
-        .map(|(old, _)| old)
-        .filter(is_own)
-        .map(|old| (format!("model:own:{old}"), String::new()))
-}
 
 fn check(node: Node) -> Option<Finding> {
     let (receiver, place, text) = match Str::cast(node) {
@@ -76,7 +63,7 @@ fn check(node: Node) -> Option<Finding> {
     }
     let is_function = receiver.of_kind("identifier").and_then(Node::binding).and_then(Binding::value);
     let is_function = is_function.is_some_and(|it| matches!(it.kind(), "function_definition" | "lambda"));
-    let is_certain = is_function || project::facts(&format!("model:own:{old}")).is_empty();
+    let is_certain = is_function || !index::definers(old).iter().any(|class| class.attributes.contains(&old));
     let start = |title: &str, missing: &str| {
         let fix = Fix::new(if is_certain { Grade::Risky } else { Grade::Speculative }, title);
         fix.required_if(is_certain).symptoms(&[&format!("has no attribute '{missing}'")])

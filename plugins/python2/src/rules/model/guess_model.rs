@@ -2,7 +2,7 @@ use recoat_sdk::prelude::*;
 use recoat_sdk::python::Call;
 
 use super::classic_class::{SPECIAL, forwarder};
-use super::lineage::{self, Lineage};
+use super::lineage::Lineage;
 use super::members::{self, Member};
 use super::{generators, iterators};
 use crate::classes;
@@ -63,8 +63,9 @@ fn check(node: Node) -> Vec<Finding> {
 
 fn forward(class: Node) -> Vec<Guess> {
     let Some(getattr) = Member::of(class, "__getattr__") else { return Vec::new() };
-    let (lineage, mut names) = (Lineage::of(class), Lineage::heirs(lineage::name_of(class)).names);
-    names.push(lineage::name_of(class));
+    let lineage = Lineage::of(class);
+    let mut names = Vec::from_iter(Lineage::heirs(class).own.iter().map(|heir| heir.short_name()));
+    names.push(classes::name_of(class));
     let guess = |(name, parameters, symptom): &(&str, &str, &str)| {
         let symptoms = Vec::from_iter(names.iter().map(|class| symptom.replace("{}", class)));
         let fix = Fix::speculative(format!("Forward `{name}`"))
@@ -147,13 +148,13 @@ fn slices(class: Node) -> Option<Guess> {
 fn hash(class: Node) -> Option<Guess> {
     let equality = Member::of(class, "__eq__").filter(|_| classes::member(class, "__hash__").is_none())?;
     let fix = Fix::speculative("Hash by identity")
-        .symptoms(&[&format!("unhashable type: '{}'", lineage::name_of(class))]);
+        .symptoms(&[&format!("unhashable type: '{}'", classes::name_of(class))]);
     Some((equality.name, equality.add_below(fix, &["__hash__ = object.__hash__".to_owned()])?))
 }
 
 fn setter(function: Node) -> Option<Guess> {
     classes::decorators(function).find(|it| it.is_builtin("property"))?;
-    let (class, name) = (function.scope().of_kind("class_definition")?, lineage::name_of(function));
+    let (class, name) = (function.scope().of_kind("class_definition")?, classes::name_of(function));
     let member =
         Member::of(class, name).filter(|it| it.value == function && Lineage::of(class).is_old_style())?;
     let this = member.parameters()?.first()?.text();

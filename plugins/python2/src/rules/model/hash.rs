@@ -1,6 +1,6 @@
 use recoat_sdk::prelude::*;
 
-use super::lineage::{self, Lineage};
+use super::lineage::Lineage;
 use super::members::Member;
 use crate::classes;
 
@@ -30,7 +30,6 @@ rule! {
     kinds: &["class_definition"],
     triggers: &["__eq__"],
     dialects: &["python2"],
-    survey: true,
 }
 
 const UNHASHABLE: [&str; 16] = [
@@ -67,7 +66,7 @@ pub fn inherited(class: Node) -> Option<String> {
         return None;
     }
     let lineage = Lineage::of(class);
-    let is_mixed_in = Lineage::heirs(lineage::name_of(class)).mixes();
+    let is_mixed_in = Lineage::heirs(class).mixes();
     if !lineage.has("__hash__") && (lineage.reaches(&UNHASHABLE) || (lineage.is_old_style() && !is_mixed_in))
     {
         return None;

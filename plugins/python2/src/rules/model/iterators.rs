@@ -5,7 +5,7 @@ use recoat_sdk::prelude::*;
 use crate::words::{around, holds};
 use recoat_sdk::python::Call;
 
-use super::lineage::{self, Lineage};
+use super::lineage::Lineage;
 use super::members::{self, Member};
 use crate::classes;
 
@@ -42,7 +42,7 @@ pub fn facts(file: &'static File) -> Vec<(String, String)> {
             (true, false) => "method",
             (false, _) => continue,
         };
-        facts.push((format!("model:next:{key}"), lineage::name_of(member.class).to_owned()));
+        facts.push((format!("model:next:{key}"), classes::name_of(member.class).to_owned()));
     }
     facts
 }
@@ -73,29 +73,35 @@ fn steps(member: Member) -> bool {
     raises || member.results().iter().any(hands_on)
 }
 
-fn named(key: &str) -> impl Iterator<Item = &'static str> + use<> {
-    project::facts(&format!("model:next:{key}")).iter().map(|fact| fact.value.as_str())
+/// The classes whose `next` the survey took to be of a kind.
+fn with_next(kind: &str) -> impl Iterator<Item = &'static index::Class> + use<> {
+    project::facts(&format!("model:next:{kind}")).iter().filter_map(|fact| {
+        index::definers("next")
+            .iter()
+            .copied()
+            .find(|class| class.path == fact.path && class.short_name() == fact.value)
+    })
 }
 
 /// Whether the `next` of a class belongs to the protocol, going by the class and its relatives.
 pub fn is_iterator(lineage: &Lineage) -> bool {
-    let heirs = Lineage::heirs(lineage.names.first().unwrap_or(&""));
+    let heirs = Lineage::heirs_of(lineage.own.first().copied());
     lineage.reaches(&ITERATORS)
         || [lineage, &heirs].iter().any(|classes| {
             classes.has("__iter__")
                 || classes.has("__next__")
-                || named("steps").any(|it| classes.names.contains(&it))
+                || with_next("steps").any(|class| classes.own.contains(&class))
         })
 }
 
 /// Whether the project has a method `next()` that keeps its name.
 pub fn has_ordinary_method() -> bool {
-    named("method").any(|name| !is_iterator(&Lineage::named(name)))
+    with_next("method").any(|class| !is_iterator(&Lineage::of_class(class)))
 }
 
 /// Whether the project stores something in an attribute `next`.
 pub fn has_data_attribute() -> bool {
-    named("data").next().is_some()
+    !project::facts("model:next:data").is_empty()
 }
 
 /// Whether `value.next` is the protocol's method. `None` if the file does not show it.
@@ -163,7 +169,9 @@ fn search(value: Node, fuel: u32) -> Option<bool> {
 fn result(call: Call) -> Option<bool> {
     let name = call.callee.field("attribute").unwrap_or(call.callee);
     let meanings = call.callee.meanings();
-    let is_from = |modules: &[&str]| meanings.iter().any(|it| modules.contains(&lineage::first_word(it)));
+    let is_from = |modules: &[&str]| {
+        meanings.iter().filter_map(|name| name.split('.').next()).any(|root| modules.contains(&root))
+    };
     let method = || Some(Member::of(classes::of_self(call.callee.field("object")?)?, name.text())?.value);
     let function = method().or_else(|| call.callee.of_kind("identifier")?.binding()?.value());
     let is_generator = function.is_some_and(|it| {

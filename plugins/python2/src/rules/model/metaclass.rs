@@ -1,7 +1,6 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{self, Precedence, operand};
 
-use super::lineage;
 use super::members::{self, Member};
 use crate::classes;
 
@@ -73,7 +72,7 @@ fn in_class(member: Member) -> Option<Fix> {
         return hoist(fix.at_best(Grade::Risky), member).filter(|_| !member.is_aliased());
     }
     let fix = if member.is_aliased() { fix } else { member.remove(fix) };
-    if value.is_builtin("type") && classes::says_new_style(class) && !member.is_aliased() {
+    if value.is_builtin("type") && says_new_style(class) && !member.is_aliased() {
         return Some(fix);
     }
     add_keyword(fix, class, &operand(value, Precedence::Lambda))
@@ -83,7 +82,7 @@ fn in_class(member: Member) -> Option<Fix> {
 fn hoist(fix: Fix, member: Member) -> Option<Fix> {
     let outer = member.class.statement()?;
     let (inner_indent, indent) = (member.statement.indent()?, outer.indent()?);
-    let name = members::fresh_name(outer, &[&format!("{}Meta", lineage::name_of(member.class))]);
+    let name = members::fresh_name(outer, &[&format!("{}Meta", classes::name_of(member.class))]);
     let dedent =
         |line: &str| line.strip_prefix(inner_indent).map_or(line.to_owned(), |it| format!("{indent}{it}"));
     let (span, text) = members::shifted(member.statement, member.statement, dedent);
@@ -136,4 +135,10 @@ fn add_keyword(fix: Fix, class: Node, metaclass: &str) -> Option<Fix> {
         _ => ", ",
     };
     Some(fix.insert_after(last, format!("{separator}metaclass={metaclass}")))
+}
+
+/// Whether a class is new-style in Python 2 whatever it inherits.
+fn says_new_style(class: Node) -> bool {
+    classes::arguments(class).any(|base| base.is("keyword_argument") || classes::is_object(base))
+        || !class.is_free("__metaclass__")
 }

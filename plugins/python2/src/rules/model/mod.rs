@@ -52,10 +52,7 @@ pub const RULES: &[Rule] = porting_rules![
 ];
 
 pub fn facts(file: &'static File) -> Vec<(String, String)> {
-    let mut facts = lineage::facts(file);
-    facts.extend(iterators::facts(file));
+    let mut facts = iterators::facts(file);
     facts.extend(cmp_method::facts(file));
-    facts.extend(function_attributes::facts(file));
-    facts.extend(exception_base::facts(file));
     facts
 }

@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{self, Call, Str};
 
-use super::{generators, iterators, lineage};
+use super::{generators, iterators};
 use crate::classes;
 
 rule! {
@@ -119,8 +119,14 @@ fn has_builtin(place: Node) -> bool {
     })
 }
 
+/// The last name of the dotted name that a text starts with.
+fn bare_name(text: &str) -> &str {
+    let end = text.find(|c: char| !c.is_alphanumeric() && !"._".contains(c)).unwrap_or(text.len());
+    text[..end].rsplit('.').next().unwrap_or_default()
+}
+
 fn is_named_so(receiver: Node) -> bool {
-    let name = lineage::bare_name(receiver.text()).trim_start_matches('_').to_lowercase();
+    let name = bare_name(receiver.text()).trim_start_matches('_').to_lowercase();
     matches!(name.as_str(), "it" | "reader" | "stream")
         || name.contains("iter")
         || name.starts_with("gen")

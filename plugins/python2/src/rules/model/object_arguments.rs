@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::Method;
 
-use super::lineage::{self, Lineage};
+use super::lineage::Lineage;
 use super::members;
 use crate::classes;
 
@@ -29,7 +29,6 @@ rule! {
     kinds: &["call"],
     words: &["__init__", "__new__"],
     dialects: &["python2"],
-    survey: true,
 }
 
 /// Immutable builtins, which take their arguments in `__new__` and have the `__init__` of `object`.
@@ -52,7 +51,7 @@ fn check(node: Node) -> Option<Finding> {
     let is_cooperative = class.is_some_and(|class| {
         let hands_on =
             name == "__init__" && lineage.foreign.is_empty() && classes::member(class, "__new__").is_none();
-        hands_on || Lineage::heirs(lineage::name_of(class)).mixes()
+        hands_on || Lineage::heirs(class).mixes()
     });
     if is_cooperative && name == "__init__" {
         return None;

@@ -34,7 +34,6 @@ rule! {
     kinds: &["class_definition", "attribute"],
     triggers: &["slice__"],
     dialects: &["python2"],
-    survey: true,
 }
 
 const METHODS: [(&str, &str); 3] =

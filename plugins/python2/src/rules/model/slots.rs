@@ -36,7 +36,6 @@ rule! {
     kinds: &["class_definition"],
     triggers: &["__slots__"],
     dialects: &["python2"],
-    survey: true,
 }
 
 fn check(class: Node) -> Option<Finding> {

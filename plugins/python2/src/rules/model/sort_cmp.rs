@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{self, Call, Precedence, Type, operand};
 
-use super::lineage::{self, Lineage};
+use super::lineage::Lineage;
 use super::{comparisons, members};
 use crate::classes;
 
@@ -23,7 +23,6 @@ rule! {
     severity: Severity::Error,
     kinds: &["call"],
     triggers: &["sort"],
-    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {
@@ -69,9 +68,8 @@ fn sorts_list(call: Call, receiver: Node, function: Node) -> Option<bool> {
     match Type::of(receiver) == Some(Type::List) || lineage.is_some_and(|it| it.reaches(&["list"])) {
         true => Some(true),
         false if is_function => Some(true),
-        false => (is_discarded && !is_imported && call.node.file().is_python2()).then(|| {
-            lineage::definers("sort").next().is_none() && !call.node.file().text().contains("numpy")
-        }),
+        false => (is_discarded && !is_imported && call.node.file().is_python2())
+            .then(|| index::definers("sort").is_empty() && !call.node.file().text().contains("numpy")),
     }
 }
 

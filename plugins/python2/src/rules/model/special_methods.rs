@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{self, Call, Type};
 
-use super::lineage::{self, Lineage};
+use super::lineage::Lineage;
 use super::members::{self, Member};
 use crate::classes;
 
@@ -35,7 +35,6 @@ rule! {
     kinds: &["class_definition", "attribute"],
     triggers: &["__nonzero__", "div__", "__long__", "__hex__", "__oct__", "__coerce__"],
     dialects: &["python2"],
-    survey: true,
 }
 
 const RENAMED: [(&str, &str); 5] = [
@@ -149,11 +148,11 @@ fn reference(attribute: Node) -> Option<Finding> {
     let class = classes::of_self(receiver).or(classes::resolve(receiver));
     let keeps_both = class.is_some_and(|class| {
         let lineage = Lineage::of(class);
-        lineage.has(old) && lineage.has(new)
+        lineage.has_in_body(old) && lineage.has_in_body(new)
     });
     let is_bridge = members::function_name(attribute) == new && classes::of_self(receiver).is_some();
     let has_both = attribute.is_target() && attribute.scope().text().contains(new);
-    let is_function = lineage::class_name(receiver) == "operator";
+    let is_function = receiver.means("operator");
     if keeps_both || is_bridge || has_both || is_function || python::is_guarded(attribute) {
         return None;
     }
@@ -161,13 +160,13 @@ fn reference(attribute: Node) -> Option<Finding> {
     let alias = assignment.and_then(|assignment| assignment.field("left"));
     let alias = alias.filter(|target| target.field("attribute").unwrap_or(*target).text() == new);
     let lineage = Lineage::of(class.unwrap_or(receiver));
-    let is_renamed = lineage.has(old) || lineage.has(new) || lineage.reaches(&NUMBERS);
+    let is_renamed = lineage.has_in_body(old) || lineage.has_in_body(new) || lineage.reaches(&NUMBERS);
     // No rule renames a method that is made at run time, so the old name still leads to it.
     if !is_renamed && !attribute.is_target() && (alias.is_some() || is_made_at_run_time(attribute, old, new))
     {
         return None;
     }
-    let is_own_alias = lineage.has(old)
+    let is_own_alias = lineage.has_in_body(old)
         && alias
             .and_then(|target| target.field("object"))
             .is_some_and(|owner| owner.text() == receiver.text());

@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{self, Call, Method};
 
-use super::lineage::{self, Lineage};
+use super::lineage::Lineage;
 use super::members::{self, Member};
 use crate::classes;
 
@@ -34,7 +34,6 @@ rule! {
     kinds: &["class_definition", "attribute"],
     triggers: &["__unicode__", "__str__"],
     dialects: &["python2"],
-    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {
@@ -165,7 +164,7 @@ fn reference(attribute: Node) -> Option<Finding> {
         _ => classes::is_class_like(receiver).then(|| Lineage::of(receiver)),
     };
     let survives =
-        lineage.map_or_else(|| lineage::definers("__unicode__").next().is_some(), |it| it.has("__unicode__"));
+        lineage.map_or_else(|| !index::definers("__unicode__").is_empty(), |it| it.has("__unicode__"));
     if survives
         || (is_self && members::function_name(attribute) == "__str__")
         || python::is_guarded(attribute)
