@@ -1,6 +1,6 @@
 /** @file Uses what the example plugin does not, as probe.py does. The name of the file says what to try. */
 
-import { Finding, Fix, Import, code, project, rule } from "recoat-sdk";
+import { Finding, Fix, Import, code, index, project, rule } from "recoat-sdk";
 
 /** @import { Node } from "recoat-sdk" */
 
@@ -62,5 +62,36 @@ export default rule({
     fix.addImport(new Import("os", "sep")).createFile("notes/new.txt", "🍰\n");
     fix.moveFile("notes/a.txt", "notes/b.txt").deleteFile("notes/gone.txt");
     return new Finding(use, describe(use)).fix(fix, undefined).advice("Ask.").severity("error");
+  },
+});
+
+export const askIndex = rule({
+  id: "index",
+  docs: "Asks the project index every question about the `x` of `ask(x)`.",
+  default: false,
+  kinds: ["call"],
+  triggers: ["ask("],
+
+  check(call) {
+    const [node] = call.arguments;
+    const callee = node?.field("function");
+    if (!call.text.startsWith("ask(") || !node || !callee) return;
+    const own = index.classNamed(index.typeOf(node) ?? "");
+    const module = index.locate(node.file, "base");
+    if (!own || !module) return;
+    const base = own.bases[0] ?? "";
+    const said = [
+      [index.origin(callee), index.classOf(callee)?.path, index.resolve("base.Parent"), module.path],
+      index.origins(callee),
+      [...own.members, ...own.attributes, ...own.added],
+      index.ancestors(own.name),
+      index.subclasses(base).map((heir) => heir.name),
+      index.overrides(base, "fetch").map((heir) => heir.name),
+      index.definers("fetch").map((definer) => definer.name),
+      [...index.importers(module.name), ...index.raisers(own.name)],
+      [own.name, base].filter((name) => index.isOwn(name)),
+      [base, "other.Store"].filter((name) => index.isSubclass(own.name, name)),
+    ];
+    return new Finding(node, said.map((items) => items.join(" ")).join(" | "));
   },
 });

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from recoat_sdk import Finding, Fix, Import, Node, Rule, project
+from recoat_sdk import Finding, Fix, Import, Node, Rule, index, project
 
 
 def give_up(path: str) -> None:
@@ -59,3 +59,29 @@ def probe(root: Node) -> Iterator[Finding]:
         fix.add_import(Import("os", "sep")).create_file("notes/new.txt", "🍰\n")
         fix.move_file("notes/a.txt", "notes/b.txt").delete_file("notes/gone.txt")
         yield Finding(use, describe(use), fix, None, advice="Ask.", severity="error")
+
+
+@Rule("index", default=False, kinds=["call"], triggers=["ask("])
+def ask_index(call: Node) -> Finding | None:
+    """Asks the project index every question about the `x` of `ask(x)`."""
+    if not call.text.startswith("ask("):
+        return None
+    node = call.arguments[0]
+    callee = node.field("function") or node
+    own = index.class_named(index.type_of(node) or "")
+    read, module = index.class_of(callee), index.locate(node.file, "base")
+    assert own and read and module
+    base = own.bases[0]
+    said = [
+        [index.origin(callee) or "?", read.path, index.resolve("base.Parent"), module.path],
+        index.origins(callee),
+        [*own.members, *own.attributes, *own.added],
+        index.ancestors(own.name),
+        [heir.name for heir in index.subclasses(base)],
+        [heir.name for heir in index.overrides(base, "fetch")],
+        [definer.name for definer in index.definers("fetch")],
+        index.importers(module.name) + index.raisers(own.name),
+        [name for name in (own.name, base) if index.is_own(name)],
+        [name for name in (base, "other.Store") if index.is_subclass(own.name, name)],
+    ]
+    return Finding(node, " | ".join(" ".join(items) for items in said))

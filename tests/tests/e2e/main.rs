@@ -32,6 +32,7 @@ mod plugins;
 mod policy;
 mod porting;
 mod probes;
+mod project_index;
 mod providers;
 mod publishing;
 mod react_router;

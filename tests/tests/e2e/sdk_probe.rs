@@ -6,6 +6,8 @@ use std::process::Command;
 
 use recoat_tests::{Project, Ran, repository};
 
+use crate::project_index::answers_like_every_sdk;
+
 /// A copy of an example plugin, beside the project.
 pub struct Probed {
     pub project: Project,
@@ -95,6 +97,7 @@ impl Probed {
         self.fail("wrong.py").says("TypeError: a message must be a str");
         self.fail("missing.py").says("Error: notes/none.txt does not exist");
         self.resolves_javascript_names();
+        answers_like_every_sdk(project, |arguments| self.run("index", arguments));
     }
 
     fn resolves_javascript_names(&self) {

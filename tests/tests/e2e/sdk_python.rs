@@ -7,10 +7,10 @@ use crate::sdk_probe::Probed;
 #[test]
 fn the_example_builds_passes_and_audits() {
     let probed = Probed::new("renames", "probe.py");
-    let additions = "from probe import names, probe\nplugin.rules += [probe, names]\n\
+    let additions = "from probe import ask_index, names, probe\nplugin.rules += [probe, names, ask_index]\n\
         plugin.edit.append('notes/*')\nplugin.languages.append('typescript')\n";
     probed.write("plugin.py", &(probed.read("plugin.py") + additions));
-    probed.build().exits(0).says("5 rules");
+    probed.build().exits(0).says("6 rules");
     probed.test(&["moved", "chain", "deprecated"]).exits(0).says("6 cases, 0 failed");
     probed.behaves_like_every_sdk();
 
