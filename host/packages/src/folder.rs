@@ -24,6 +24,16 @@ impl Folder {
         self.handle.root()
     }
 
+    /// Its path from the project's root, if it lies inside.
+    pub fn in_project(&self) -> Option<&str> {
+        self.inside.as_ref().map(|(_, own)| own.as_str())
+    }
+
+    /// `None` if there is nothing at the path.
+    pub fn is_folder(&self, path: &str) -> Option<bool> {
+        Some(self.path().join(self.locate(path)?).is_dir())
+    }
+
     pub fn read(&self, path: &str) -> Option<Vec<u8>> {
         self.handle.read(&self.locate(path)?).ok()
     }

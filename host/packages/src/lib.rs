@@ -5,11 +5,15 @@
 mod folder;
 mod memo;
 pub mod npm;
+mod offer;
 mod packages;
 pub mod python;
 mod shipped;
+mod source;
 mod versions;
+mod walk;
 
+pub use offer::{Lookup, Offer, OfferKind, Parameter, ParameterKind};
 pub use packages::{Ecosystem, Interpreters, Packages, Side};
 pub use shipped::{ShippedTable, shipped_tables};
 pub use versions::Versions;

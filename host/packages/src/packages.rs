@@ -6,9 +6,12 @@ use std::sync::OnceLock;
 use recoat_machine::{find_interpreter, has_own_environment};
 use recoat_project::Project;
 
-use crate::npm::Modules;
+use crate::memo::Memo;
+use crate::npm::{Installed, Modules};
+use crate::offer::Lookup;
 use crate::python::{Environment, Requirements};
 use crate::versions::{Claims, Versions};
+use crate::walk::LONGEST_NAME;
 
 /// How the Python environments are chosen.
 #[derive(Clone, Default)]
@@ -39,6 +42,8 @@ pub struct Packages {
     after: OnceLock<Option<Environment>>,
     requirements: Requirements,
     pub(crate) modules: Modules,
+    installed: Installed,
+    lookups: Memo<Lookup>,
 }
 
 impl Packages {
@@ -51,6 +56,8 @@ impl Packages {
             after: OnceLock::new(),
             requirements: Requirements::new(project),
             modules: Modules::new(project),
+            installed: Installed::default(),
+            lookups: Memo::default(),
         }
     }
 
@@ -64,6 +71,19 @@ impl Packages {
         match self.environment(Side::Before) {
             Some(reference) => Versions { before: reference.version_of(name), ..versions },
             None => versions,
+        }
+    }
+
+    /// What the project's file at `path` would find under a full name. npm has only one environment, the new one.
+    pub fn look_up(&self, ecosystem: Ecosystem, side: Side, name: &str, path: &str) -> Lookup {
+        match (ecosystem, side) {
+            _ if name.len() > LONGEST_NAME => Lookup::Unknown,
+            (Ecosystem::Python, _) => self.lookups.get(&format!("{side:?} {name}"), || {
+                self.environment(side)
+                    .map_or(Lookup::Unknown, |environment| environment.search_path.look_up(name))
+            }),
+            (Ecosystem::Npm, Side::After) => self.installed.look_up(&self.modules, name, path),
+            (Ecosystem::Npm, Side::Before) => Lookup::Unknown,
         }
     }
 

@@ -8,8 +8,6 @@ use crate::folder::Folder;
 use crate::packages::{Interpreters, Packages, Side};
 use crate::python::normalised;
 
-const FILE: &str = "recoat-changes.toml";
-
 /// A library's table, not yet looked into.
 pub struct ShippedTable {
     pub path: PathBuf,
@@ -20,6 +18,8 @@ pub struct ShippedTable {
 }
 
 impl ShippedTable {
+    pub const FILE: &str = "recoat-changes.toml";
+
     fn read(folder: &Folder, path: &str, library: impl FnOnce() -> String) -> Option<Self> {
         let bytes = folder.read(path)?;
         let signature =
@@ -40,15 +40,15 @@ pub fn shipped_tables(project: &Project, python: Option<&Path>) -> Vec<ShippedTa
     let mut tables = Vec::new();
     for site in packages.environment(Side::After).iter().flat_map(|environment| &environment.sites) {
         for package in site.packages() {
-            let path = format!("{package}/{FILE}");
+            let path = format!("{package}/{}", ShippedTable::FILE);
             tables
                 .extend(ShippedTable::read(&site.folder, &path, || site.owner_of(&path).unwrap_or(package)));
         }
     }
     for name in packages.modules.dependencies() {
-        if project.root().join("node_modules").join(&name).join(FILE).exists() {
+        if project.root().join("node_modules").join(&name).join(ShippedTable::FILE).exists() {
             let folder = packages.modules.folder(&name, "");
-            tables.extend(folder.and_then(|folder| ShippedTable::read(&folder, FILE, || name)));
+            tables.extend(folder.and_then(|folder| ShippedTable::read(&folder, ShippedTable::FILE, || name)));
         }
     }
     tables

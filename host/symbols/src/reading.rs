@@ -8,10 +8,19 @@ use crate::{javascript, python};
 impl Summary {
     /// It parses the document, which must not be abridged.
     pub fn of(document: &Document) -> Self {
+        Self::read(document, false)
+    }
+
+    /// The same, with TypeScript's interfaces, enums and namespaces among the classes.
+    pub fn with_types(document: &Document) -> Self {
+        Self::read(document, true)
+    }
+
+    fn read(document: &Document, reads_types: bool) -> Self {
         match document.language() {
             Language::Python => python::summarize(document),
             Language::Text => Self::default(),
-            _ => javascript::summarize(document),
+            _ => javascript::summarize(document, reads_types),
         }
     }
 }

@@ -17,7 +17,8 @@ import { facts } from "./project.js";
 /**
  * What an installed package has under a full name.
  * @typedef {object} Offer
- * @property {string} kind `module`, `class`, `function`, `variable` or `type`.
+ * @property {string} kind `module`, `class`, `function`, `variable`, `type` for an interface, or `unknown` if it
+ *   is compiled.
  * @property {string} defined The full name under which it is defined, which differs for what is re-exported or
  *   inherited.
  * @property {Parameter[] | undefined} parameters What a call takes, unless that is unknown or differs between

@@ -29,7 +29,7 @@ class Offer:
     """What an installed package has under a full name."""
 
     kind: str
-    """`module`, `class`, `function` or `variable`. TypeScript adds `type`."""
+    """`module`, `class`, `function`, `variable`, `type` for an interface, or `unknown` if it is compiled."""
     defined: str
     """The full name under which it is defined, which differs for what is re-exported or inherited."""
     parameters: list[Parameter] | None

@@ -14,7 +14,7 @@ pub struct Versions {
 /// What an installed package has under a full name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Offer {
-    /// `module`, `class`, `function` or `variable`. TypeScript adds `type`.
+    /// `module`, `class`, `function`, `variable`, `type` for an interface, or `unknown` if it is compiled.
     pub kind: &'static str,
     /// The full name under which it is defined, which differs for what is re-exported or inherited.
     pub defined: &'static str,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use recoat_packages::{Ecosystem, Versions};
+use recoat_packages::{Ecosystem, Lookup, Offer, Parameter, ParameterKind, Side, Versions};
 use recoat_syntax::Language;
 
 use super::Answer;
@@ -25,7 +25,8 @@ pub(super) fn answer(files: &Files, question: &str) -> Option<Answer> {
     let (name, path) = rest.rsplit_once('\0')?;
     let lines = match word {
         "versions" => version_lines(versions(files, name, path)),
-        _ => Vec::new(),
+        "offer-before" => offer_lines(look_up(files, Side::Before, name, path)),
+        _ => offer_lines(look_up(files, Side::After, name, path)),
     };
     Some(lines.into_iter().map(|line| (String::new(), line)).collect())
 }
@@ -61,4 +62,38 @@ fn python_versions(files: &Files, path: &str) -> Versions {
 fn version_lines(Versions { before, after }: Versions) -> Vec<String> {
     let before = before.map(|version| format!("before {version}"));
     before.into_iter().chain(after.map(|version| format!("after {version}"))).collect()
+}
+
+fn look_up(files: &Files, side: Side, name: &str, path: &str) -> Lookup {
+    let mut found =
+        ecosystems(path).iter().map(|ecosystem| files.packages.look_up(*ecosystem, side, name, path));
+    found.find(|lookup| *lookup != Lookup::Unknown).unwrap_or(Lookup::Unknown)
+}
+
+/// docs/packages.md describes these lines to plugin authors.
+fn offer_lines(lookup: Lookup) -> Vec<String> {
+    let Offer { kind, defined, parameters, bases, returns, deprecation, members } = match lookup {
+        Lookup::Offered(offer) => offer,
+        Lookup::Lacking => return vec!["lacking true".into()],
+        Lookup::Unknown => return Vec::new(),
+    };
+    let mut lines = vec![format!("kind {}", kind.name()), format!("defined {defined}")];
+    lines.extend(parameters.as_ref().map(|all| format!("parameters {}", all.len())));
+    lines.extend(parameters.iter().flatten().map(parameter_line));
+    lines.extend(bases.iter().map(|base| format!("base {base}")));
+    lines.extend(returns.map(|class| format!("returns {class}")));
+    lines.extend(deprecation.map(|note| format!("deprecation {note}")));
+    lines.extend(members.iter().map(|member| format!("member {member}")));
+    lines
+}
+
+fn parameter_line(Parameter { name, kind, has_default }: &Parameter) -> String {
+    let (kind, is_required) = match kind {
+        ParameterKind::Positional => ("positional", !has_default),
+        ParameterKind::PositionalOrKeyword => ("either", !has_default),
+        ParameterKind::Keyword => ("keyword", !has_default),
+        ParameterKind::MorePositional => ("rest", false),
+        ParameterKind::MoreKeywords => ("keywords", false),
+    };
+    format!("parameter {kind} {} {name}", if is_required { "required" } else { "optional" })
 }

@@ -7,11 +7,13 @@ use recoat_project::Project;
 
 use crate::folder::Folder;
 use crate::python::allowed::normalised;
+use crate::python::library::SearchPath;
 
 pub struct Environment {
     /// The interpreter's major and minor version.
     pub(crate) version: Option<(u32, u32)>,
     pub(crate) sites: Vec<Site>,
+    pub(crate) search_path: SearchPath,
 }
 
 /// A folder such as `site-packages`.
@@ -32,10 +34,10 @@ impl Environment {
         let layout = Layout::of(interpreter);
         let site =
             |path: &Path| Folder::open(path, project).map(|folder| Site { entries: folder.list(""), folder });
-        Self {
-            version: layout.version(),
-            sites: layout.sites().iter().filter_map(|path| site(path)).collect(),
-        }
+        let sites: Vec<Site> = layout.sites().iter().filter_map(|path| site(path)).collect();
+        let standard = layout.standard_library().and_then(|path| Folder::open(&path, project));
+        let roots = standard.into_iter().chain(sites.iter().map(|site| site.folder.clone())).collect();
+        Self { version: layout.version(), sites, search_path: SearchPath::new(roots) }
     }
 
     /// The version of a distribution, however its name is spelled.

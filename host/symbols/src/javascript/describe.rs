@@ -2,17 +2,24 @@
 
 use recoat_syntax::{Binding, BindingKind, Definition, Document, Node};
 
+use super::types::is_type;
 use crate::fuel::Fuel;
 use crate::summary::Expr;
 
 pub(crate) struct Describer<'a> {
     pub(super) document: &'a Document,
     fuel: Fuel,
+    /// Whether interfaces, enums and namespaces count as classes.
+    pub(super) reads_types: bool,
 }
 
 impl<'a> Describer<'a> {
     pub fn new(document: &'a Document) -> Self {
-        Self { document, fuel: Fuel::default() }
+        Self { document, fuel: Fuel::default(), reads_types: false }
+    }
+
+    pub(super) fn counts_as_class(&self, node: Node) -> bool {
+        is_class(node) || (self.reads_types && is_type(node))
     }
 
     pub fn describe(&self, node: Node<'a>) -> Expr {
@@ -65,8 +72,11 @@ impl<'a> Describer<'a> {
                 node.field("name").or_else(target).map(|name| name.field("property").unwrap_or(name));
             written.and_then(|name| self.word(name)).filter(|word| *word != "exports").unwrap_or("default")
         };
-        let mut names: Vec<&str> =
-            definition.lineage().filter(|node| is_class(*node) || is_function(*node)).map(name).collect();
+        let mut names: Vec<&str> = definition
+            .lineage()
+            .filter(|node| self.counts_as_class(*node) || is_function(*node))
+            .map(name)
+            .collect();
         names.reverse();
         names.join(".")
     }
@@ -79,7 +89,7 @@ impl<'a> Describer<'a> {
         self.fuel.spend()?;
         let parent = node.parent()?;
         Some(match node.kind() {
-            _ if is_class(node) => Expr::Class(self.local_name(node)),
+            _ if self.counts_as_class(node) => Expr::Class(self.local_name(node)),
             _ if is_function(node) => Expr::Function(self.local_name(node)),
             "member_expression" | "nested_identifier" | "nested_type_identifier" => {
                 member(self.value(node.parts().next()?), self.text(node.parts().last()?))

@@ -3,6 +3,7 @@
 mod describe;
 mod modules;
 mod summarize;
+mod types;
 
 pub(crate) use describe::Describer;
 pub(crate) use modules::{EXTENSIONS, Modules, foreign_name, without_extension};

@@ -4,6 +4,7 @@ use recoat_syntax::{Binding, Document, Node};
 use rustc_hash::FxHashMap;
 
 use super::describe::{Describer, has_keyword, is_class, is_function};
+use super::types;
 use crate::summary::{Base, Expr, Function, Parameter, ParameterKind, Summary, add_value};
 
 struct Summarizer<'a> {
@@ -13,12 +14,13 @@ struct Summarizer<'a> {
     results: FxHashMap<u32, Vec<Expr>>,
 }
 
-pub(crate) fn summarize(document: &Document) -> Summary {
+pub(crate) fn summarize(document: &Document, reads_types: bool) -> Summary {
     let mut summarizer = Summarizer {
         describer: Describer::new(document),
         summary: Summary::default(),
         results: FxHashMap::default(),
     };
+    summarizer.describer.reads_types = reads_types;
     let mut functions = Vec::new();
     for node in document.tree().root().subtree().filter(|node| node.is_named()) {
         if node.field_name() == "source" {
@@ -26,6 +28,10 @@ pub(crate) fn summarize(document: &Document) -> Summary {
         }
         match node.kind() {
             _ if is_class(node) => summarizer.class(node),
+            "interface_declaration" | "enum_declaration" if reads_types => {
+                summarizer.class(node);
+                types::add_parts(&summarizer.describer, node, &mut summarizer.summary);
+            }
             _ if is_function(node) && !has_keyword(node, "set") => functions.push(node),
             "return_statement" => summarizer.result(node),
             "throw_statement" => {
@@ -39,6 +45,9 @@ pub(crate) fn summarize(document: &Document) -> Summary {
         }
     }
     functions.into_iter().for_each(|function| summarizer.function(function));
+    if reads_types {
+        types::add_namespace_members(&summarizer.describer, &mut summarizer.summary);
+    }
     summarizer.summary
 }
 
