@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::evaluate::{Evaluator, Kind};
 use crate::hints::{ANY_WORD, Role};
-use crate::index::{Family, Index, Pairs, Place};
-use crate::summary::Expr;
+use crate::index::{Family, Index, Place, Use};
+use crate::summary::{Expr, Summary};
 
 impl Index {
     /// The classes that inherit from one, at any depth, nearest first.
@@ -14,60 +14,27 @@ impl Index {
         let mut seen = BTreeSet::from([name.to_owned()]);
         let (mut found, mut next, mut searched) = (Vec::new(), Some(name.to_owned()), 0);
         while let Some(base) = next {
-            let heirs = self.direct_heirs(&base);
-            found.extend(heirs.iter().filter(|heir| seen.insert(self.full_name(heir))).cloned());
+            let heirs = self
+                .uses(&base, Role::Base)
+                .into_iter()
+                .map(|Use { path, word, .. }| Place { path, local: word });
+            found.extend(heirs.filter(|heir| seen.insert(self.full_name(heir))));
             next = found.get(searched).map(|heir| self.full_name(heir));
             searched += 1;
         }
         found
     }
 
-    fn direct_heirs(&self, name: &str) -> Vec<Place> {
-        let heirs_in = |path: &str| {
-            let by_base = self.heirs.get(path, || {
-                let mut evaluator = Evaluator::new(self);
-                let mut by_base = Vec::new();
-                for local in self.sources.summary(path).iter().flat_map(|summary| summary.classes.keys()) {
-                    let bases = evaluator.bases(&Place { path: path.into(), local: local.clone() });
-                    by_base.extend(
-                        bases.iter().filter_map(|base| Some((evaluator.class_name(base)?, local.clone()))),
-                    );
-                }
-                by_base
-            });
-            paired_with(&by_base, name).map(|local| Place { path: path.into(), local }).collect::<Vec<_>>()
-        };
-        self.files_using(name, Role::Base).into_iter().flat_map(heirs_in).collect()
-    }
-
     /// The members that any file binds on a class from outside its body.
     pub(crate) fn patched_members(&self, class: &Place) -> BTreeSet<String> {
-        let name = self.full_name(class);
-        let mut files = self.files_using(&name, Role::Patched);
-        files.insert(&class.path);
-        files
-            .into_iter()
-            .flat_map(|path| paired_with(&self.patches_in(path), &name).collect::<Vec<_>>())
-            .collect()
+        // Its own file can reach it without its name, as by `cls`.
+        let (name, at_home) = (self.full_name(class), self.uses_in_file(Role::Patched, &class.path));
+        let patches = self.uses(&name, Role::Patched).into_iter().chain(uses_of(&at_home, &name).cloned());
+        patches.map(|patch| patch.word).collect()
     }
 
-    fn patches_in(&self, path: &str) -> Arc<Pairs> {
-        self.patches.get(path, || {
-            let mut by_class = Vec::new();
-            for patch in self.sources.summary(path).iter().flat_map(|summary| &summary.patches) {
-                let owners = self.own_classes(path, &patch.owner);
-                by_class.extend(owners.iter().map(|owner| (self.full_name(owner), patch.member.clone())));
-            }
-            by_class
-        })
-    }
-
-    /// The project's classes that an expression may stand for.
-    pub(crate) fn own_classes(&self, path: &str, expr: &Expr) -> Vec<Place> {
-        let values = Evaluator::new(self).values(path, expr).into_iter();
-        values
-            .filter_map(|value| if let Kind::Class(place) = value.kind { Some(place) } else { None })
-            .collect()
+    pub(crate) fn raisers(&self, class: &str) -> BTreeSet<String> {
+        self.uses(class, Role::Raised).into_iter().map(|raise| raise.path).collect()
     }
 
     pub(crate) fn definers(&self, member: &str) -> BTreeSet<Place> {
@@ -80,64 +47,93 @@ impl Index {
                 }
             }
             let patches = summary.patches.iter().filter(|patch| patch.member == member);
-            found.extend(patches.flat_map(|patch| self.own_classes(path, &patch.owner)));
+            for owner in patches.flat_map(|patch| Evaluator::new(self).values(path, &patch.owner)) {
+                if let Kind::Class(place) = owner.kind {
+                    found.insert(place);
+                }
+            }
         }
         found
     }
 
-    pub(crate) fn raisers(&self, class: &str) -> Vec<&str> {
-        let raises_it = |path: &&str| {
-            let by_class = self.raises.get(path, || {
-                let summary = self.sources.summary(path);
-                let raised = summary.iter().flat_map(|summary| &summary.raised);
-                let values = raised.flat_map(|expr| Evaluator::new(self).values(path, expr));
-                values.filter_map(|value| Some((value.name?, String::new()))).collect()
-            });
-            paired_with(&by_class, class).next().is_some()
-        };
-        self.files_using(class, Role::Raised).into_iter().filter(raises_it).collect()
-    }
-
-    /// The files in which a class may play a role, under its own name or any that the project gives it.
-    fn files_using(&self, name: &str, role: Role) -> BTreeSet<&str> {
+    /// Where a class plays a role, under its own name or any that the project gives it.
+    fn uses(&self, class: &str, role: Role) -> BTreeSet<Use> {
         if self.family == Family::JavaScript {
-            return self.files_with(role, ANY_WORD).collect();
+            return uses_of(&self.uses_near(role, ANY_WORD), class).cloned().collect();
         }
-        let last = name.rsplit('.').next().unwrap_or(name).to_owned();
-        let (mut pending, mut words, mut files) =
+        let last = class.rsplit('.').next().unwrap_or(class).to_owned();
+        let (mut pending, mut words, mut found) =
             (vec![last.clone()], BTreeSet::from([last]), BTreeSet::new());
         while let Some(word) = pending.pop() {
-            files.extend(self.files_with(role, &word));
-            for path in self.files_with(Role::Alias, &word) {
-                files.insert(path);
-                pending.extend(
-                    paired_with(&self.aliases_in(path), name).filter(|alias| words.insert(alias.clone())),
-                );
-            }
+            found.extend(uses_of(&self.uses_near(role, &word), class).cloned());
+            let aliases = self.uses_near(Role::Alias, &word);
+            pending.extend(
+                uses_of(&aliases, class)
+                    .map(|alias| alias.word.clone())
+                    .filter(|alias| words.insert(alias.clone())),
+            );
         }
-        files
+        found
     }
 
-    fn aliases_in(&self, path: &str) -> Arc<Pairs> {
-        self.aliases.get(path, || {
-            let mut by_target = Vec::new();
-            for (alias, expr) in self.sources.summary(path).iter().flat_map(|summary| &summary.names) {
-                // An import that keeps its name adds no word, and following it would cost a parse.
-                let is_plain =
-                    matches!(expr, Expr::Import { name, .. } if name.rsplit('.').next() == Some(alias));
-                if expr.may_be_class() && !is_plain {
-                    let targets =
-                        Evaluator::new(self).values(path, expr).into_iter().filter_map(|value| value.name);
-                    by_target.extend(targets.map(|target| (target, alias.clone())));
-                }
-            }
-            by_target
+    /// The uses of classes in one role, in the files where a word may have that role or be given another name.
+    fn uses_near(&self, role: Role, word: &str) -> Arc<Vec<Use>> {
+        let files = || self.files_with(role, word).chain(self.files_with(Role::Alias, word));
+        if files().next().is_none() {
+            return Arc::default();
+        }
+        self.uses_by_word.get(role, word, || {
+            BTreeSet::from_iter(files())
+                .into_iter()
+                .flat_map(|path| self.uses_in_file(role, path).to_vec())
+                .collect()
         })
+    }
+
+    fn uses_in_file(&self, role: Role, path: &str) -> Arc<Vec<Use>> {
+        self.uses_by_file.get(role, path, || {
+            self.sources
+                .summary(path)
+                .map(|summary| self.resolve_uses(role, path, &summary))
+                .unwrap_or_default()
+        })
+    }
+
+    fn resolve_uses(&self, role: Role, path: &str, summary: &Summary) -> Vec<Use> {
+        // An import that keeps its name adds no word, and following it would cost a parse.
+        let is_alias = |(alias, expr): &(&String, &Expr)| {
+            expr.may_be_class()
+                && !matches!(expr, Expr::Import { name, .. } if name.rsplit('.').next() == Some(alias))
+        };
+        let written: Vec<(&str, &Expr)> = match role {
+            Role::Base => {
+                let classes = summary.classes.iter();
+                classes
+                    .flat_map(|(local, class)| class.bases.iter().map(|base| (local.as_str(), &base.value)))
+                    .collect()
+            }
+            Role::Alias => {
+                summary.names.iter().filter(is_alias).map(|(alias, expr)| (alias.as_str(), expr)).collect()
+            }
+            Role::Patched => {
+                summary.patches.iter().map(|patch| (patch.member.as_str(), &patch.owner)).collect()
+            }
+            Role::Raised => summary.raised.iter().map(|class| ("", class)).collect(),
+            Role::Member | Role::Import => Vec::new(),
+        };
+        let (mut evaluator, mut uses) = (Evaluator::new(self), Vec::new());
+        for (word, expr) in written {
+            let classes = evaluator
+                .values(path, expr)
+                .into_iter()
+                .filter_map(|value| evaluator.class_name(&value.kind));
+            uses.extend(classes.map(|class| Use { class, path: path.into(), word: word.into() }));
+        }
+        uses
     }
 }
 
-/// The second of each of some sorted pairs whose first is `key`.
-fn paired_with<'a>(pairs: &'a [(String, String)], key: &'a str) -> impl Iterator<Item = String> + 'a {
-    let from_first = &pairs[pairs.partition_point(|(first, _)| first.as_str() < key)..];
-    from_first.iter().take_while(move |(first, _)| first == key).map(|(_, second)| second.clone())
+fn uses_of<'a>(sorted: &'a [Use], class: &'a str) -> impl Iterator<Item = &'a Use> {
+    let from_first = &sorted[sorted.partition_point(|other| other.class.as_str() < class)..];
+    from_first.iter().take_while(move |found| found.class == class)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::index::{Family, Index, Place};
+use crate::index::{Family, Index, Installed, Place};
 use crate::python::Candidate;
 use crate::summary::{Base, Expr};
 
@@ -81,6 +81,8 @@ fn distinct(values: impl IntoIterator<Item = Value>) -> Vec<Value> {
 
 pub(crate) struct Evaluator<'a> {
     pub index: &'a Index,
+    /// The file whose installed packages may be read. Only a type is worth what that costs.
+    pub consults_packages_for: Option<&'a str>,
     fuel: u32,
     depth: usize,
     /// The variables whose values are being looked for, so that a circle of imports ends.
@@ -89,7 +91,7 @@ pub(crate) struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(index: &'a Index) -> Self {
-        Self { index, fuel: FUEL, depth: 0, pending: Vec::new() }
+        Self { index, consults_packages_for: None, fuel: FUEL, depth: 0, pending: Vec::new() }
     }
 
     /// The values that an expression in a file may have. There is at least one.
@@ -154,7 +156,20 @@ impl<'a> Evaluator<'a> {
             Expr::Unknown => unknown(),
         };
         self.depth -= 1;
-        values
+        values.into_iter().map(|value| self.held_by(value)).collect()
+    }
+
+    fn installed(&self, kind: &Kind) -> Option<Installed> {
+        let Kind::Foreign(name) = kind else { return None };
+        self.index.sources.installed(name, self.consults_packages_for?)
+    }
+
+    /// For a package's variable or property, its value.
+    fn held_by(&self, value: Value) -> Value {
+        match self.installed(&value.kind) {
+            Some(Installed::Variable { holds: Some(class) }) => instance(foreign(class)),
+            _ => value,
+        }
     }
 
     fn defined(&self, path: &str, local: &str, kind: fn(Place) -> Kind) -> Value {
@@ -403,10 +418,22 @@ impl<'a> Evaluator<'a> {
                     .collect();
             }
         }
-        if outside.is_empty() { unknown() } else { distinct(outside) }
+        let inherited = outside.iter().find(|member| self.installed(&member.kind).is_some());
+        match inherited {
+            Some(member) => vec![member.clone()],
+            None if outside.is_empty() => unknown(),
+            None => distinct(outside),
+        }
     }
 
     fn call(&mut self, callee: Value, is_awaited: bool) -> Vec<Value> {
+        match self.installed(&callee.kind) {
+            Some(Installed::Class) => return vec![instance(callee)],
+            Some(Installed::Function { returns }) => {
+                return returns.map_or_else(unknown, |class| vec![instance(foreign(class))]);
+            }
+            Some(Installed::Variable { .. }) | None => {}
+        }
         match &callee.kind {
             Kind::Function(place) => {
                 let summary = self.index.sources.summary(&place.path);

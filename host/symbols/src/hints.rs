@@ -7,8 +7,9 @@ use std::hash::BuildHasher;
 
 use recoat_syntax::{Document, Language};
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Hash, PartialEq)]
+#[derive(Clone, Copy, Hash, PartialEq, Eq)]
 pub(crate) enum Role {
     /// In the header of a class.
     Base,
@@ -26,7 +27,7 @@ pub(crate) enum Role {
 /// JavaScript can import a class under any name, so there a role is noted once for the file, under this word.
 pub(crate) const ANY_WORD: &str = "";
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Hints {
     pub(crate) keys: Vec<u32>,
     /// What JavaScript may import.

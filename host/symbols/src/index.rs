@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use recoat_syntax::Language;
+use rustc_hash::FxHashMap;
 
 use crate::hints::{self, Hints, Role};
 use crate::summary::Summary;
@@ -40,6 +41,17 @@ pub trait Sources: Send + Sync {
 
     /// The text of a file such as tsconfig.json.
     fn configuration(&self, path: &str) -> Option<String>;
+
+    /// What an installed package has under a full name, as the file at `path` would get it.
+    fn installed(&self, name: &str, path: &str) -> Option<Installed>;
+}
+
+/// What an installed package defines, with the full name of a class where that is known.
+#[derive(Clone, Debug)]
+pub enum Installed {
+    Class,
+    Function { returns: Option<String> },
+    Variable { holds: Option<String> },
 }
 
 pub struct Index {
@@ -50,14 +62,8 @@ pub struct Index {
     hinted: OnceLock<Hinted>,
     /// By each module that JavaScript may import, the files that may import it.
     importers: OnceLock<BTreeMap<String, BTreeSet<usize>>>,
-    /// Each base, with the local name of a class that has it.
-    pub(crate) heirs: PairsByFile,
-    /// Each class, with a member that the file binds on it from outside its body.
-    pub(crate) patches: PairsByFile,
-    /// Each class, with another name that the file gives it.
-    pub(crate) aliases: PairsByFile,
-    /// Each class that the file raises.
-    pub(crate) raises: PairsByFile,
+    pub(crate) uses_by_file: KnownUses,
+    pub(crate) uses_by_word: KnownUses,
 }
 
 /// A class or function of the project.
@@ -74,22 +80,31 @@ struct Hinted {
     postings: Vec<(u32, u32)>,
 }
 
-/// Full names, each with a word, sorted.
-pub(crate) type Pairs = Vec<(String, String)>;
+/// One place where a class plays a [`Role`].
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Use {
+    /// Its full name.
+    pub class: String,
+    pub path: String,
+    /// The local name of the heir, the member that is bound on it, or its alias.
+    pub word: String,
+}
 
-/// Keeps what has been resolved in each file, so that many searches cost little more than one.
+/// Keeps the uses that have been resolved, sorted, so that many searches cost little more than one.
 #[derive(Default)]
-pub(crate) struct PairsByFile(Mutex<BTreeMap<String, Arc<Pairs>>>);
+pub(crate) struct KnownUses(Mutex<FxHashMap<RoleAndKey, Arc<Vec<Use>>>>);
 
-impl PairsByFile {
-    pub fn get(&self, path: &str, resolve: impl FnOnce() -> Pairs) -> Arc<Pairs> {
-        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = kept().get(path) {
+type RoleAndKey = (Role, String);
+
+impl KnownUses {
+    pub fn get(&self, role: Role, key: &str, resolve: impl FnOnce() -> Vec<Use>) -> Arc<Vec<Use>> {
+        let (key, kept) = ((role, key.to_owned()), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(known) = kept().get(&key) {
             return Arc::clone(known);
         }
-        let mut pairs = resolve();
-        pairs.sort();
-        Arc::clone(kept().entry(path.into()).or_insert(Arc::new(pairs)))
+        let mut uses = resolve();
+        uses.sort();
+        Arc::clone(kept().entry(key).or_insert(Arc::new(uses)))
     }
 }
 
@@ -103,10 +118,8 @@ impl Index {
             javascript: OnceLock::new(),
             hinted: OnceLock::new(),
             importers: OnceLock::new(),
-            heirs: PairsByFile::default(),
-            patches: PairsByFile::default(),
-            aliases: PairsByFile::default(),
-            raises: PairsByFile::default(),
+            uses_by_file: KnownUses::default(),
+            uses_by_word: KnownUses::default(),
         }
     }
 

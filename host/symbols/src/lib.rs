@@ -18,6 +18,6 @@ mod reading;
 mod summary;
 
 pub use hints::Hints;
-pub use index::{Family, Index, Sources};
+pub use index::{Family, Index, Installed, Sources};
 pub use question::{Answer, Question};
 pub use summary::{Base, Class, Expr, Function, Parameter, ParameterKind, Patch, Summary};

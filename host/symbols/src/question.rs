@@ -59,6 +59,7 @@ impl Index {
                 BTreeSet::from_iter(names).into_iter().map(unplaced).collect()
             }
             Question::Type { path, expr } => {
+                evaluator.consults_packages_for = Some(path);
                 let values = evaluator.values(path, expr);
                 let classes = values.iter().map(|value| class_of_instance(&mut evaluator, value));
                 only(classes).flatten().map(unplaced).into_iter().collect()
@@ -150,8 +151,8 @@ impl Index {
     }
 }
 
-fn listed(paths: Vec<&str>) -> Answer {
-    paths.into_iter().map(|path| (path.to_owned(), String::new())).collect()
+fn listed(paths: impl IntoIterator<Item = impl Into<String>>) -> Answer {
+    paths.into_iter().map(|path| (path.into(), String::new())).collect()
 }
 
 /// The item that all are equal to.

@@ -184,6 +184,14 @@ pub(crate) fn add_value(values: &mut BTreeMap<String, Expr>, name: &str, value: 
 }
 
 impl Summary {
+    /// Leaves out what no [`crate::Question`] needs, which is most of a summary's size.
+    #[must_use]
+    pub fn without_signatures(mut self) -> Self {
+        self.functions.retain(|_, function| function.returns != Expr::Unknown);
+        self.functions.values_mut().for_each(|function| function.parameters = Vec::new());
+        self
+    }
+
     pub(crate) fn add_function(&mut self, name: String, mut function: Function) {
         if let Some(earlier) = self.functions.remove(&name) {
             function.returns = Expr::either([earlier.returns, function.returns]);

@@ -103,3 +103,23 @@ fn a_file_is_checked_again_when_a_change_elsewhere_alters_what_it_was_told() {
     run(&project, "asking/rebase,asking/follow", &["migrate", "--no-tests", "--apply"]).exits(0);
     assert_eq!(project.read("use.py"), "from base import Store\nhandle_new(Store())\n");
 }
+
+#[test]
+fn a_type_follows_what_an_installed_package_declares() {
+    let declarations = |class: &str| {
+        format!("export declare class {class} {{}}\nexport declare function connect(): {class};\n")
+    };
+    let project = Project::new(&[
+        ("package.json", r#"{ "dependencies": { "acme": "1" } }"#),
+        (
+            "node_modules/acme/package.json",
+            r#"{ "name": "acme", "version": "1.0.0", "types": "index.d.ts" }"#,
+        ),
+        ("node_modules/acme/index.d.ts", &declarations("Client")),
+        ("store.js", "import { connect } from 'acme';\nexport const open = () => connect();\n"),
+        ("use.js", "import { open } from './store';\nwhence(open());\n"),
+    ]);
+    assert_eq!(origins(&project, &[]), ["acme.Client"]);
+    project.write("node_modules/acme/index.d.ts", declarations("Session"));
+    assert_eq!(origins(&project, &[]), ["acme.Session"]);
+}

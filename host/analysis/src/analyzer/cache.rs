@@ -34,6 +34,8 @@ pub(super) enum Subject {
     Survey(usize),
     /// What the project index knows of it.
     Summary,
+    /// Which of the index's searches it may matter to.
+    Hints,
 }
 
 pub(super) struct Cache {

@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
+use recoat_packages::{Ecosystem, Lookup, Offer, OfferKind, Side};
 use recoat_plugin::{Plugin, Snapshot, Source, parallel};
-use recoat_symbols::{Family, Hints, Sources, Summary};
-use recoat_syntax::Language;
+use recoat_symbols::{Family, Hints, Installed, Sources, Summary};
+use recoat_syntax::{Document, Language};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::analyzer::cache::{Cache, Stamp, Subject};
 use crate::files::Overlay;
@@ -67,19 +70,35 @@ impl IndexedFiles {
         let summarize = || {
             let lent = version.lent.lock().unwrap_or_else(PoisonError::into_inner).upgrade();
             let source = lent.or_else(|| read(overlay, path).map(Arc::new))?;
-            let fresh = || source.document.excess().is_none().then(|| Summary::of(&source.document));
-            let summary = match &self.cache {
-                Some(cache) => cache.get_or_insert(Stamp::of(&source, overlay, Subject::Summary), fresh),
-                None => fresh(),
-            };
+            let summary = self.cached(overlay, &source, Subject::Summary, |document| {
+                let _phase = tracing::info_span!(parent: None, "index, parse").entered();
+                document.excess().is_none().then(|| Summary::of(document).without_signatures())
+            });
             Some((source.document.language(), Arc::new(summary?)))
         };
         version.summary.get_or_init(summarize).clone()
     }
 
     fn hints(&self, overlay: &Overlay, path: &str) -> Option<(Language, Arc<Hints>)> {
-        let scan = |Source { document, .. }| (document.language(), Arc::new(Hints::of(&document)));
+        let scan = |source: Source| {
+            (source.document.language(), Arc::new(self.cached(overlay, &source, Subject::Hints, Hints::of)))
+        };
         self.version(overlay, path).hints.get_or_init(|| read(overlay, path).map(scan)).clone()
+    }
+
+    fn cached<T: Serialize + DeserializeOwned>(
+        &self,
+        overlay: &Overlay,
+        source: &Source,
+        subject: Subject,
+        make: impl FnOnce(&Document) -> T,
+    ) -> T {
+        match &self.cache {
+            Some(cache) => {
+                cache.get_or_insert(Stamp::of(source, overlay, subject), || make(&source.document))
+            }
+            None => make(&source.document),
+        }
     }
 }
 
@@ -139,8 +158,27 @@ impl Sources for VisibleFiles {
     }
 
     fn hints(&self) -> Vec<Option<Arc<Hints>>> {
-        let _phase = tracing::info_span!("survey").entered();
+        let _phase = tracing::info_span!(parent: None, "index, search").entered();
         parallel::map(&self.paths, |path| self.if_visible(self.files.hints(&self.overlay, path)))
+    }
+
+    /// Code that is yet to be changed was written for the old version, so that one is asked first.
+    fn installed(&self, name: &str, path: &str) -> Option<Installed> {
+        let ecosystem =
+            if self.languages.contains(&Language::Python) { Ecosystem::Python } else { Ecosystem::Npm };
+        [Side::Before, Side::After].into_iter().find_map(|side| {
+            let Lookup::Offered(Offer { kind, returns, .. }) =
+                self.overlay.files.packages.look_up(ecosystem, side, name, path)
+            else {
+                return None;
+            };
+            match kind {
+                OfferKind::Class => Some(Installed::Class),
+                OfferKind::Function => Some(Installed::Function { returns }),
+                OfferKind::Variable => Some(Installed::Variable { holds: returns }),
+                _ => None,
+            }
+        })
     }
 
     fn configuration(&self, path: &str) -> Option<String> {

@@ -141,7 +141,7 @@ impl<'a> Describer<'a> {
     /// What an item in the braces of an `import` or `export` stands for.
     pub(super) fn specified(&self, item: Node<'a>) -> Option<Expr> {
         let name = item.field("name")?;
-        match item.lineage().take(4).find_map(|ancestor| ancestor.field("source")) {
+        match source_of(item) {
             Some(source) => Some(member(self.import(source)?, self.word(name)?)),
             None => Some(self.variable(self.binding(name)?)),
         }
@@ -192,7 +192,7 @@ impl<'a> Describer<'a> {
             // `let client;` is given its value later.
             _ if parent.kind() == "variable_declarator" => Some(Expr::Nothing),
             _ if matches!(parent.kind(), "import_clause" | "namespace_import" | "import_require_clause") => {
-                self.import(name.lineage().take(4).find_map(|ancestor| ancestor.field("source"))?)
+                self.import(source_of(name)?)
             }
             _ => {
                 let item = Some(parent).filter(|pair| pair.kind() == "pair_pattern").unwrap_or(name);
@@ -218,6 +218,14 @@ impl<'a> Describer<'a> {
             _ => Expr::Unknown,
         }
     }
+}
+
+/// The specifier of the `import` or `export` statement that a node is in.
+fn source_of(part: Node) -> Option<Node> {
+    let has_source = |node: &Node| {
+        matches!(node.kind(), "import_statement" | "export_statement" | "import_require_clause")
+    };
+    part.lineage().find(has_source)?.field("source")
 }
 
 /// A module and its default export go by one name.

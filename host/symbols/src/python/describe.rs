@@ -14,10 +14,13 @@ pub(crate) struct Describer<'a> {
 impl<'a> Describer<'a> {
     pub fn new(document: &'a Document) -> Self {
         let is_absolute = || {
-            let statements = document.tree().root().parts();
+            let is_future = |statement: &Node| statement.kind() == "future_import_statement";
+            // Only a docstring may come before them.
+            let statements = document.tree().root().parts().enumerate();
             statements
-                .take_while(|part| matches!(part.kind(), "future_import_statement" | "expression_statement"))
-                .filter(|part| part.kind() == "future_import_statement")
+                .take_while(|(number, statement)| *number == 0 || is_future(statement))
+                .map(|(_, statement)| statement)
+                .filter(is_future)
                 .any(|future| future.text(document.text()).contains("absolute_import"))
         };
         let has_implicit_imports = document.dialect() == Dialect::Python2 && !is_absolute();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
-use recoat_symbols::{Expr, Family, Hints, Index, Question, Sources, Summary};
+use recoat_symbols::{Expr, Family, Hints, Index, Installed, Question, Sources, Summary};
 use recoat_syntax::{Document, Language};
 
 struct Files {
@@ -31,6 +31,18 @@ impl Sources for Files {
 
     fn hints(&self) -> Vec<Option<Arc<Hints>>> {
         self.paths.iter().map(|path| Some(Arc::new(Hints::of(&self.document(path)?)))).collect()
+    }
+
+    fn installed(&self, name: &str, _: &str) -> Option<Installed> {
+        let returning = |class: &str| Installed::Function { returns: Some(class.into()) };
+        Some(match name {
+            "shop.till" => Installed::Class,
+            "shop.open_till" => returning("shop.till"),
+            "shop.till.total" => returning("builtins.int"),
+            "shop.main" => Installed::Variable { holds: Some("shop.till".into()) },
+            "shop.Capitalized" => Installed::Function { returns: None },
+            _ => return None,
+        })
     }
 
     fn configuration(&self, path: &str) -> Option<String> {

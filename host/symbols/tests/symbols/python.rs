@@ -210,6 +210,30 @@ fn types_come_from_constructors_annotations_and_returns() {
 }
 
 #[test]
+fn types_come_from_installed_packages() {
+    let user = "import shop, acme\nclass Own(acme.Mixin, shop.till): pass\n\
+        shop.till(), shop.open_till().total(), shop.main, shop.Capitalized(), Own().total()\n";
+    let project = Project::new(&[("user.py", user)]);
+    expect(
+        |text| project.type_of("user.py", text),
+        &[
+            ("shop.till()", "shop.till"),
+            ("shop.open_till().total()", "builtins.int"),
+            ("shop.main", "shop.till"),
+            ("shop.Capitalized()", ""),
+            ("Own().total()", "builtins.int"),
+        ],
+    );
+}
+
+#[test]
+fn a_class_method_binds_members_on_its_class() {
+    let project =
+        Project::new(&[("a.py", "class A:\n    @classmethod\n    def load(cls):\n        cls.rows = []\n")]);
+    assert_eq!(project.record("a.A"), "a.A |  | load rows |  | rows");
+}
+
+#[test]
 fn circles_end() {
     let project = Project::new(&[
         (

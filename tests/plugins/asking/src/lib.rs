@@ -53,7 +53,7 @@ mod origin {
     use super::*;
 
     rule! {
-        /// Gives the origin of the `x` of `whence(x)`.
+        /// Gives the origin of the `x` of `whence(x)`, or else its type.
         id: "origin",
         kinds: &["identifier"],
         triggers: &["whence("],
@@ -62,7 +62,7 @@ mod origin {
 
     fn check(name: Node) -> Option<Finding> {
         let node = argument(name, "whence")?;
-        Some(Finding::new(node, index::origin(node).unwrap_or("?")))
+        Some(Finding::new(node, index::origin(node).or_else(|| index::type_of(node)).unwrap_or("?")))
     }
 }
 
