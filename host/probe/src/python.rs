@@ -103,8 +103,8 @@ fn is_spelling_fixed(node: Node) -> bool {
             "type" | "case_pattern" | "type_alias_statement" | "ERROR" => true,
             // Before 3.9, a decorator is a dotted name with or without arguments.
             "decorator" => !is_argument,
-            // `f"{x=}"` prints its own source.
-            "interpolation" => outer.children().any(|child| child.kind() == "="),
+            // `f"{x=}"` prints its own source, and `f"{x:=9}"` only looks like an assignment.
+            "interpolation" => outer.children().any(|child| matches!(child.kind(), "=" | "named_expression")),
             _ => false,
         }
     })

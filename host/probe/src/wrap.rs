@@ -32,6 +32,8 @@ fn nodes_at(document: &Document, span: Span) -> impl Iterator<Item = Node<'_>> {
 
 fn can_wrap(document: &Document, node: Node) -> bool {
     match document.language() {
+        // A keyword such as `await` has the kind of the expression that it begins.
+        _ if !node.is_named() => false,
         Language::Python => python::can_wrap(node, document.text()),
         Language::Text => false,
         _ => javascript::can_wrap(node, document.text()),

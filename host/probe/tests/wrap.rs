@@ -77,6 +77,8 @@ fn python_s_other_nodes_do_not() {
         "@«a».b\ndef f(): pass",
         "x = f'{«a»=}'",
         "x = «'a'» 'b'",
+        "x = f'{x:=«9»}'",
+        "async def f(): «await» a",
         "import «a»",
         "x = «a +» b",
     ];
