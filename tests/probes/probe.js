@@ -1,6 +1,6 @@
 /** @file Uses what the example plugin does not, as probe.py does. The name of the file says what to try. */
 
-import { Finding, Fix, Import, code, index, project, rule } from "recoat-sdk";
+import { Finding, Fix, Import, code, evidence, index, project, rule } from "recoat-sdk";
 
 /** @import { Node } from "recoat-sdk" */
 
@@ -53,6 +53,13 @@ export default rule({
     if (file.path === "wrong.py") return new Finding(root, 5);
     if (file.path === "missing.py") project.open("notes/none.txt");
     if (file.path === "half.py") file.span(file.text.indexOf("🍰") + 1);
+    if (file.path === "seen.py") {
+      const calls = root.subtree().filter(({ kind }) => kind === "call");
+      return calls.map((call) => {
+        const said = evidence.warnings(call).map(({ category, message }) => `${category}/${message}`);
+        return new Finding(call, [...(evidence.seenTypes(call) ?? ["unseen"]), ...said].join(" "));
+      });
+    }
     const word = file.text.indexOf("alt");
     const use = root.subtree().findLast((node) => node.text === "größe");
     if (word < 0 || !use?.previousPart || !use.nextPart) return;

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from recoat_sdk import Finding, Fix, Import, Node, Rule, index, project
+from recoat_sdk import Finding, Fix, Import, Node, Rule, evidence, index, project
 
 
 def give_up(path: str) -> None:
@@ -47,6 +47,10 @@ def probe(root: Node) -> Iterator[Finding]:
         yield Finding(root, 5)  # type: ignore[arg-type]
     elif file.path == "missing.py":
         project.open("notes/none.txt")
+    elif file.path == "seen.py":
+        for call in (node for node in root.subtree() if node.kind == "call"):
+            said = [f"{warning.category}/{warning.message}" for warning in evidence.warnings(call)]
+            yield Finding(call, " ".join([*(evidence.seen_types(call) or ["unseen"]), *said]))
     elif file.path == "late.py":
         assert "é".encode("utf-16").decode("utf-16") == "\N{LATIN SMALL LETTER E WITH ACUTE}"
         import fractions  # noqa: F401

@@ -18,9 +18,12 @@ pub fn reaches(coverage: &Coverage, place: &Place) -> bool {
     ran(coverage, &place.path, &place.proof) || ran(coverage, &place.path, &place.statement)
 }
 
-/// Whether a run came to the lines that must run for a place to be evaluated, be it only to a part of one.
+/// Whether a run may have come to the lines that must run for a place to be evaluated, or to a part of one.
 pub fn touches(lines: &Coverage, observed: &Observed, place: &Place) -> bool {
-    [lines, &observed.partial_lines].into_iter().any(|coverage| ran(coverage, &place.path, &place.proof))
+    observed.has_subprocess
+        || [lines, &observed.partial_lines]
+            .into_iter()
+            .any(|coverage| ran(coverage, &place.path, &place.proof))
 }
 
 /// Who evaluated a probe.

@@ -109,7 +109,7 @@ impl TypeProber {
         Ok(Some(outcome))
     }
 
-    /// The tests of the baseline that reached the statement of some probe. A failing one may have got that far too.
+    /// The tests of the baseline that may have reached the statement of some probe. A failing one may have got that far too.
     fn tests_near(&self, files: &[Probed]) -> Vec<TestId> {
         let statements = |file: &Probed| -> Vec<_> {
             let lines = file.document.lines();
@@ -118,13 +118,14 @@ impl TypeProber {
         };
         let places: Vec<_> = files.iter().map(|file| (&file.original.path, statements(file))).collect();
         let is_near = |lines: &Coverage, observed: &Observed| {
-            places.iter().any(|(path, statements)| {
-                let mut reached =
-                    [lines, &observed.partial_lines].into_iter().filter_map(|all| all.get(*path));
-                reached.any(|ran| {
-                    statements.iter().any(|statement| ran.range(statement.clone()).next().is_some())
+            observed.has_subprocess
+                || places.iter().any(|(path, statements)| {
+                    let mut reached =
+                        [lines, &observed.partial_lines].into_iter().filter_map(|all| all.get(*path));
+                    reached.any(|ran| {
+                        statements.iter().any(|statement| ran.range(statement.clone()).next().is_some())
+                    })
                 })
-            })
         };
         let baseline = &self.baseline;
         let all_may_be = !baseline.has_coverage || is_near(&baseline.shared_lines, &baseline.shared_observed);

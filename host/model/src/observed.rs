@@ -27,6 +27,8 @@ pub struct Observed {
     pub warnings: BTreeSet<Warning>,
     /// By path, the lines that were reached but do not count as run, since some code on them was passed over.
     pub partial_lines: BTreeMap<String, BTreeSet<u32>>,
+    /// Whether it started another process. That records no lines, so it may have run any.
+    pub has_subprocess: bool,
 }
 
 impl Observed {
@@ -35,6 +37,7 @@ impl Observed {
         {
             from.into_iter().for_each(|(key, numbers)| into.entry(key).or_default().extend(numbers));
         }
+        self.has_subprocess |= other.has_subprocess;
         self.warnings.append(&mut other.warnings);
     }
 

@@ -7,7 +7,7 @@ use recoat_syntax::{Document, Node};
 
 use crate::wrap::Wrapping;
 
-/// The builtin that importing `recoat_probes` adds. A name that ends in two underscores is not mangled in a class.
+/// The builtin that `recoat_probes.install` adds. A name that ends in two underscores is not mangled in a class.
 const FUNCTION: &str = "__recoat__";
 
 /// The compiler or the interpreter treats these names as more than a value.
@@ -197,7 +197,7 @@ pub(crate) fn wrappings<'a>(
     runtime: &Path,
 ) -> (Option<(u32, String)>, Vec<Wrapping>) {
     let import = import_of_runtime(runtime);
-    let setup = setup(document, &import);
+    let setup = setup(document, &format!("{import}.install()"));
     // A file that opens with `def` or `class` has no room, so there each probe fetches the function itself.
     let function = if setup.is_some() { FUNCTION.to_owned() } else { format!("{import}.probe") };
     let can_hold_quotes = |node: &Node| node.lineage().all(|outer| outer.kind() != "interpolation");
@@ -229,20 +229,20 @@ fn import_of_runtime(runtime: &Path) -> String {
 }
 
 /// Finds room for a statement after the docstring and the future imports, and before all else, on a line that exists.
-fn setup(document: &Document, import: &str) -> Option<(u32, String)> {
+fn setup(document: &Document, statement: &str) -> Option<(u32, String)> {
     let (text, root) = (document.text(), document.tree().root());
     let is_preamble = |node: &Node| is_docstring(*node) || node.kind() == "future_import_statement";
     if let Some(last) = root.parts().take_while(is_preamble).last() {
-        return Some((last.span().end, format!(";{import}")));
+        return Some((last.span().end, format!(";{statement}")));
     }
     let first = root.parts().next()?;
     let start = first.span().start;
     if first.subtree().all(|inner| inner.kind() != "block") {
-        return Some((start, format!("{import};")));
+        return Some((start, format!("{statement};")));
     }
     // All that is above is comments and blank lines, of which two kinds mean something.
     let above = text[..start as usize].strip_suffix('\n')?;
     let line = above.rsplit('\n').next()?;
     let is_free = !line.starts_with("#!") && !line.contains("coding");
-    is_free.then(|| ((above.len() - line.len()) as u32, import.to_owned()))
+    is_free.then(|| ((above.len() - line.len()) as u32, statement.to_owned()))
 }

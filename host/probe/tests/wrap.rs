@@ -88,13 +88,13 @@ fn python_s_other_nodes_do_not() {
 #[test]
 fn the_import_takes_no_line_of_its_own() {
     let cases = [
-        ("x = «a»", "IMPORT;x = __recoat__(7,(a))"),
-        ("'Doc'  # c\nif a: «b»", "'Doc';IMPORT  # c\nif a: __recoat__(7,(b))"),
+        ("x = «a»", "IMPORT.install();x = __recoat__(7,(a))"),
+        ("'Doc'  # c\nif a: «b»", "'Doc';IMPORT.install()  # c\nif a: __recoat__(7,(b))"),
         (
             "from __future__ import division\nn /= «2»",
-            "from __future__ import division;IMPORT\nn /= __recoat__(7,(2))",
+            "from __future__ import division;IMPORT.install()\nn /= __recoat__(7,(2))",
         ),
-        ("# Licence\ndef f(): return«'a'»", "IMPORT# Licence\ndef f(): return __recoat__(7,('a'))"),
+        ("# Licence\ndef f(): return«'a'»", "IMPORT.install()# Licence\ndef f(): return __recoat__(7,('a'))"),
         ("# coding: utf-8\ndef f(): «a»", "# coding: utf-8\ndef f(): IMPORT.probe(7,(a))"),
         ("def f(n): «n» /= 2", "def f(n): n /= (IMPORT.probe(7,n),(2))[1]"),
     ];

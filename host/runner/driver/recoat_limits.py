@@ -3,7 +3,7 @@
 import sys
 
 # Bound now, because tests replace such functions with mocks.
-from resource import RUSAGE_SELF, getrusage
+from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage
 from signal import ITIMER_REAL, ITIMER_VIRTUAL, SIGALRM, SIGVTALRM, setitimer, siginterrupt, signal
 
 MYPY = False
@@ -38,11 +38,13 @@ class Limits(object):
         self.exceeded, self.give_up = exceeded, give_up
         self.alarms = 0
         self.peak = peak_mebibytes()
+        self.children = getrusage(RUSAGE_CHILDREN)
 
     def start(self, collecting, seconds):
         # type: (bool, float) -> None
         self.mebibytes = self.per_test * (COLLECTION_FACTOR if collecting else 1)
         self.alarms, self.peak = 0, peak_mebibytes()
+        self.children = getrusage(RUSAGE_CHILDREN)
         signal(SIGALRM, self.on_alarm)
         signal(SIGVTALRM, self.on_memory_check)
         siginterrupt(SIGVTALRM, False)
@@ -58,6 +60,11 @@ class Limits(object):
     def is_memory_spent(self):
         # type: () -> bool
         return peak_mebibytes() - self.peak > self.mebibytes
+
+    def has_had_subprocess(self):
+        # type: () -> bool
+        """What a process has used is added to its parent's account when it ends."""
+        return getrusage(RUSAGE_CHILDREN) != self.children
 
     def on_memory_check(self, _number, frame):
         # type: (int, Any) -> None

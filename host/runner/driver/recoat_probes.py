@@ -1,4 +1,4 @@
-"""Notes the class of each value that passes through a probe. It never keeps a value, nor runs any code of one.
+"""Notes the class of each value that passes through a probe. It never keeps a value or runs its code.
 
 The driver imports this, and so does a file with probes in whatever process it is loaded.
 """
@@ -52,7 +52,7 @@ def name_of(kind):
 class Probes(object):
     def __init__(self):
         # type: () -> None
-        # By a probe's id and a class's identity. Each value holds its class, so that the identity is not reused.
+        # By a probe's id and a class's identity. Each value holds its class, so that no other gets its id.
         self.seen = {}  # type: Dict[Tuple[int, Any], Any]
         self.long_strings = {}  # type: Dict[int, int]
         self.news = []  # type: List[Tuple[str, int]]
@@ -63,7 +63,7 @@ class Probes(object):
         # type: (int, Any, Any) -> None
         """`kind` is a class, or the name that stands for one."""
         self.seen[number, key] = kind
-        # A test may have left no descriptor free, or no room on the stack, and must not hear of that from here.
+        # A test may have left no descriptor free, and must not hear of that from here.
         try:
             name = kind if type(kind) is str else name_of(kind)
             if getpid() == self.driver:
@@ -119,7 +119,7 @@ class Probes(object):
 
 def make_probe(probes):
     # type: (Probes) -> Any
-    """The function uses only its closure, which is quick, and which outlasts the module when Python 2 exits."""
+    """The function uses only its closure, which is quick, and outlasts the module when Python 2 exits."""
     seen, note, note_string, type_of, identity = probes.seen, probes.note, probes.note_string, type, id
     string, instance, method, any_error = str, type(OldStyle()), type(OldStyle().method), Exception
 
@@ -150,8 +150,13 @@ def make_probe(probes):
     return probe_python_2 if IS_PYTHON_2 else probe
 
 
+def install():
+    # type: () -> None
+    """A file with probes calls this first, so a run without any has no further builtin."""
+    vars(sys.modules["__builtin__" if IS_PYTHON_2 else "builtins"])["__recoat__"] = probe
+
+
 PROBES = Probes()
 probe = make_probe(PROBES)
-setattr(sys.modules["__builtin__" if IS_PYTHON_2 else "builtins"], "__recoat__", probe)  # noqa: B010
 if sys.path[-1:] == [FOLDER]:
     sys.path.pop()

@@ -127,7 +127,7 @@ class Report(object):
         seconds = default_timer() - self.started
         result = {"skipped": self.skipped, "failure": self.failure, "lines": by_text(lines)}  # type: Any
         result["cut_short"] = by_text(self.lines.take_cut_short())
-        result["observed"] = self.take_observed()
+        result["observed"] = dict(self.take_observed(), has_subprocess=self.limits.has_had_subprocess())
         result["passed_subtests"] = [index for index, passed in enumerate(self.subtests) if passed]
         self.send("outcome", id=text(self.id), seconds=max(seconds, 0), **result)
         if self.failure and self.limits.is_memory_spent():

@@ -31,7 +31,7 @@ class Warnings(object):
 
     def watch(self):
         # type: () -> None
-        """Follow the warnings that get printed, and note the place of those that pytest or a test collects."""
+        """Follow the warnings that get printed, and note the place of those that pytest collects."""
         module = warnings  # type: Any
         print_warning, deliver = module.showwarning, getattr(module, "_showwarnmsg", None)
 
@@ -99,7 +99,7 @@ class Warnings(object):
 
 def forget_bytecode(source):
     # type: (str) -> None
-    """The compiler's warning would seem to have gone away in the next run, if that did not compile the file again."""
+    """The compiler's warning would seem to have gone away if the next run did not compile the file."""
     from importlib.util import cache_from_source
 
     try:

@@ -39,3 +39,7 @@ class Limits(object):
     def is_memory_spent(self):
         # type: () -> bool
         return False
+
+    def has_had_subprocess(self):
+        # type: () -> bool
+        return False

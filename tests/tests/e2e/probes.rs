@@ -17,7 +17,7 @@ pub fn witness(project: &Project, select: &str, flags: &[&str], code: i32) -> Va
 
 fn unittest(body: &str) -> String {
     format!(
-        "import os, subprocess, sys, unittest, app\nclass T(unittest.TestCase):\n    def test(self):\n        {body}\n"
+        "import subprocess, sys, unittest, app\nclass T(unittest.TestCase):\n    def test(self):\n        {body}\n"
     )
 }
 
@@ -51,7 +51,6 @@ fn a_rule_learns_the_types_that_tests_saw_in_any_process() {
             "7: builtins.NoneType|builtins.int",
             "9: unseen",
             "11: builtins.int",
-            // Only the subprocess runs this line, but the import of the module comes to its `if`.
             "14: builtins.list",
         ];
         assert_eq!(said(&report), expected, "{runner}");
@@ -166,6 +165,15 @@ fn a_probe_vouches_for_what_a_passing_test_evaluated() {
     assert_eq!(report["kept"][0]["evidence"], "run by test_app.py::T::test");
     assert_eq!(report["tested_lines"], json!({ "app.py": [2, 4, 5] }));
     assert_eq!(ran.stderr.matches("Running tests with probes").count(), 1);
+}
+
+#[test]
+fn a_probe_vouches_for_what_only_a_subprocess_runs() {
+    let tool = "n = max(1, 0)\nprint('%d' % n)\nif not n:\n    print('%d!' % n)\n";
+    let tests = unittest("subprocess.check_call([sys.executable, 'tool.py'])");
+    let project = Project::new(&[("app.py", ""), ("tool.py", tool), ("test_app.py", &tests)]);
+    let report = migrate(&project, &["--select=python/percent-format"], 0);
+    assert_eq!(places(&report["kept"]), ["python/percent-format tool.py:2"]);
 }
 
 #[test]

@@ -97,7 +97,19 @@ impl Probed {
         self.fail("wrong.py").says("TypeError: a message must be a str");
         self.fail("missing.py").says("Error: notes/none.txt does not exist");
         self.resolves_javascript_names();
+        self.hears_what_tests_saw();
         answers_like_every_sdk(project, |arguments| self.run("index", arguments));
+    }
+
+    fn hears_what_tests_saw(&self) {
+        let tests = "import seen, unittest\nclass T(unittest.TestCase):\n    def test(self): pass\n";
+        self.project.write("seen.py", "import warnings  # PROBE 🍰\nwarnings.warn('a b')\n0 and int()\n");
+        self.project.write("test_seen.py", tests);
+        let report = self.run("probe", &["migrate", "seen.py", "--format=json"]).exits(0).json();
+        assert_eq!(crate::probes::said(&report), ["2: builtins.NoneType UserWarning/a b", "3: unseen"]);
+        for path in ["seen.py", "test_seen.py"] {
+            fs::remove_file(self.project.root().join(path)).unwrap();
+        }
     }
 
     fn resolves_javascript_names(&self) {
