@@ -1,6 +1,6 @@
 /** @file Uses what the example plugin does not, as probe.py does. The name of the file says what to try. */
 
-import { Finding, Fix, Import, code, evidence, index, project, rule } from "recoat-sdk";
+import { Finding, Fix, Import, code, evidence, index, packages, project, rule } from "recoat-sdk";
 
 /** @import { Node } from "recoat-sdk" */
 
@@ -100,5 +100,35 @@ export const askIndex = rule({
       [base, "other.Store"].filter((name) => index.isSubclass(own.name, name)),
     ];
     return new Finding(node, said.map((items) => items.join(" ")).join(" | "));
+  },
+});
+
+/**
+ * @param {ReturnType<typeof packages.offer>} offer
+ * @param {boolean} isLacking
+ */
+function describeOffer(offer, isLacking) {
+  if (!offer) return isLacking ? "lacking" : "?";
+  const { kind, defined, bases, returns = "?", deprecation = "?", members } = offer;
+  const parameters = offer.parameters?.map((one) => `${one.name}:${one.kind}${one.isRequired ? "!" : ""}`);
+  return `${kind} ${defined}(${parameters ?? "?"}) <${bases}> ${returns} [${deprecation}] {${members}}`;
+}
+
+export const askPackages = rule({
+  id: "packages",
+  docs: "Asks every question about a comment such as `# ABOUT acme.name`.",
+  default: false,
+  kinds: ["comment"],
+  triggers: ["ABOUT"],
+
+  check(comment) {
+    const name = comment.text.split("ABOUT ")[1] ?? "";
+    const { before = "?", after = "?" } = packages.versions(name.split(".")[0] ?? "");
+    const said = [
+      `${before} to ${after}`,
+      describeOffer(packages.offerBefore(name), packages.lackedBefore(name)),
+      describeOffer(packages.offer(name), packages.lacks(name)),
+    ];
+    return new Finding(comment, said.join(" | "));
   },
 });

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from recoat_sdk import Finding, Fix, Import, Node, Rule, evidence, index, project
+from recoat_sdk import Finding, Fix, Import, Node, Rule, evidence, index, packages, project
 
 
 def give_up(path: str) -> None:
@@ -89,3 +89,27 @@ def ask_index(call: Node) -> Finding | None:
         [name for name in (base, "other.Store") if index.is_subclass(own.name, name)],
     ]
     return Finding(node, " | ".join(" ".join(items) for items in said))
+
+
+def describe_offer(offer: packages.Offer | None, is_lacking: bool) -> str:
+    if offer is None:
+        return "lacking" if is_lacking else "?"
+    listed = [f"{one.name}:{one.kind}{'!' if one.is_required else ''}" for one in offer.parameters or []]
+    parameters = "?" if offer.parameters is None else ",".join(listed)
+    deprecation = "?" if offer.deprecation is None else offer.deprecation
+    bases, members = ",".join(offer.bases), ",".join(offer.members)
+    head = f"{offer.kind} {offer.defined}({parameters})"
+    return f"{head} <{bases}> {offer.returns or '?'} [{deprecation}] {{{members}}}"
+
+
+@Rule("packages", default=False, kinds=["comment"], triggers=["ABOUT"])
+def ask_packages(comment: Node) -> Finding:
+    """Asks every question about a comment such as `# ABOUT acme.name`."""
+    name = comment.text.partition("ABOUT ")[2]
+    versions = packages.versions(name.split(".")[0])
+    said = [
+        f"{versions.before or '?'} to {versions.after or '?'}",
+        describe_offer(packages.offer_before(name), packages.lacked_before(name)),
+        describe_offer(packages.offer(name), packages.lacks(name)),
+    ]
+    return Finding(comment, " | ".join(said))

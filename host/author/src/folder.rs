@@ -1,18 +1,13 @@
-//! A plugin's folder: making one, and building it into its `dist`.
+//! Builds a plugin's folder into its `dist`.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use include_dir::{Dir, include_dir};
 use recoat_plugin::{Origin, Plugin};
 
-use crate::embedded::{self, listed};
+use crate::embedded;
 use crate::{Error, KITS, Kit};
-
-/// Every language's template has the same rule, and so the same fixtures.
-static FIXTURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/fixtures");
 
 /// What a build makes or installs, and what only tests it.
 const NOT_SOURCES: [&str; 6] = ["dist", "fixtures", "target", "node_modules", "__pycache__", "venv"];
@@ -24,28 +19,6 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Makes the folder `name` in the current one. `taken` names the built-in plugins.
-    pub fn create(name: &str, language: &str, taken: &[&str]) -> Result<Self, Error> {
-        let unknown = || Error::Invalid(format!("there is no SDK for `{language}`"));
-        let kit = KITS.iter().find(|kit| kit.name == language).ok_or_else(unknown)?;
-        check_name(name, taken)?;
-        let named = |(path, bytes): (String, Vec<u8>)| match String::from_utf8(bytes) {
-            Ok(text) => (path, text.replace("{{name}}", name).into_bytes()),
-            Err(binary) => (path, binary.into_bytes()),
-        };
-        let template = (kit.template)().into_iter().map(named);
-        let files: Vec<_> = template.chain(listed("fixtures", &FIXTURES)).chain((kit.sdk)()).collect();
-
-        let path = PathBuf::from(name);
-        fs::create_dir(&path).map_err(|cause| match cause.kind() {
-            ErrorKind::AlreadyExists => Error::Invalid(format!("{name} already exists; choose another name")),
-            _ => Error::io("make", &path)(cause),
-        })?;
-        // Half a plugin would only block the next attempt.
-        embedded::write(&path, &files).inspect_err(|_| drop(fs::remove_dir_all(&path)))?;
-        Ok(Self { path, kit })
-    }
-
     pub fn open(path: &Path) -> Result<Self, Error> {
         fs::read_dir(path).map_err(Error::io("open the folder", path))?;
         let marked = KITS.iter().filter(|kit| path.join(kit.marker).is_file());
@@ -115,21 +88,4 @@ fn newer(folder: &Path, built: SystemTime) -> Option<PathBuf> {
         let is_source = SOURCE_EXTENSIONS.contains(&path.extension()?.to_str()?);
         (is_source && about.modified().ok()? > built).then_some(path)
     })
-}
-
-/// Stricter than a manifest, because the name must also suit each language's package manager.
-fn check_name(name: &str, taken: &[&str]) -> Result<(), Error> {
-    let is_word = |word: &str| {
-        !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
-    };
-    let reason = match name {
-        _ if !name.starts_with(|c: char| c.is_ascii_lowercase()) || !name.split('-').all(is_word) => {
-            "a name is lower-case letters and digits, joined by hyphens, and starts with a letter"
-        }
-        "all" => "it selects every rule",
-        "recoat-sdk" => "the SDK has that name",
-        _ if taken.contains(&name) => "a built-in plugin has that name",
-        _ => return Ok(()),
-    };
-    Err(Error::Invalid(format!("{name:?} cannot name a plugin: {reason}")))
 }

@@ -8,6 +8,7 @@ mod js;
 mod python;
 mod rust;
 mod staging;
+mod start;
 mod tool;
 
 use std::path::Path;
@@ -15,6 +16,7 @@ use std::path::Path;
 pub use component::imports;
 pub use error::Error;
 pub use folder::Folder;
+pub use start::{TABLE, start};
 
 use crate::embedded::Files;
 
@@ -38,5 +40,5 @@ pub(crate) struct Kit {
 
 /// The values of `--lang`, the default first.
 pub fn languages() -> Vec<&'static str> {
-    KITS.iter().map(|kit| kit.name).collect()
+    KITS.iter().map(|kit| kit.name).chain([TABLE]).collect()
 }

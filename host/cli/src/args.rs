@@ -134,7 +134,7 @@ pub struct RunFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Rules")]
 pub struct RuleFlags {
-    /// Load a component or a YAML rule file, or those in a folder
+    /// Load a component, a table or a YAML rule file, or those in a folder
     #[arg(long, value_name = "DIR|FILE")]
     plugins: Vec<PathBuf>,
     /// Let a plugin read and edit the other files that it asks for

@@ -44,7 +44,7 @@ pub enum Error {
     Plugin { name: String, cause: recoat_plugin::Error },
     #[error("{0}")]
     PluginFailed(PluginError),
-    #[error("there is no .wasm file in {} or its dist folder, and no YAML rule file", .0.display())]
+    #[error("there is no .wasm file in {} or its dist folder, and no YAML rule file or table", .0.display())]
     NoPluginIn(PathBuf),
     #[error("the plugin {} is not a regular file", .0.display())]
     PluginIsNoFile(PathBuf),
@@ -55,6 +55,8 @@ pub enum Error {
     #[error("{} would take the name of the built-in plugin `{name}`; rename it, or set \
          `metadata.recoat.plugin.name` in one of its rules", path.display())]
     RuleFileReplacesBuiltIn { path: PathBuf, name: String },
+    #[error("{} would take the name of the built-in plugin `{name}`; give the table another `name`", path.display())]
+    TableReplacesBuiltIn { path: PathBuf, name: String },
     #[error("there is no rule or plugin `{word}`{hint}")]
     UnknownRule { word: String, hint: String },
     #[error("there are settings for a plugin `{name}`, but none is loaded{hint}")]

@@ -13,6 +13,7 @@ mod rules;
 mod scope;
 mod seconds;
 mod settings;
+mod shipped;
 mod toml_file;
 mod workspace;
 
@@ -24,6 +25,7 @@ pub use pin::{Digest, Key, Pin, Spelled};
 pub use pins::offer::{Offer, PolicyChange, Request};
 pub use pins::upkeep::{Listed, PinState};
 pub use pins::write::Pins;
+pub use plugin_files::tables_in;
 pub use policy::grants::describe;
 pub use policy::imposed::impose;
 pub use rules::{Loaded, Rules, Selection, is_porting};

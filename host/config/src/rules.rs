@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use recoat_model::{HOST_RULES, InForce, PluginError, PluginInForce, UNPARSED, UNREADABLE};
+use recoat_packages::ShippedTable;
 use recoat_plugin::{Origin, Plugin, Rule, nearest};
 use recoat_project::find_root;
 use recoat_syntax::Language;
@@ -17,6 +18,7 @@ use crate::policy::Policies;
 use crate::scope::{Candidate, Scope};
 use crate::settings::options::Options;
 use crate::settings::shared::SharedSettings;
+use crate::shipped;
 
 pub struct Rules {
     pub plugins: Vec<Loaded>,
@@ -51,7 +53,7 @@ pub enum Selection {
 impl Rules {
     /// Loads plugins to describe them. It applies no policy, so they must not be run.
     pub fn load(built_in: &[&'static [u8]], settings: &Options) -> Result<Self, Error> {
-        Self::assemble(built_in, settings, &[], Policies::default())
+        Self::assemble(built_in, settings, &[], Vec::new(), Policies::default())
     }
 
     /// Loads plugins for their own tests, under the policies of the current project and of theirs.
@@ -61,7 +63,7 @@ impl Rules {
         for path in settings.plugins.iter().map(PathBuf::as_path).chain([Path::new(".")]) {
             scopes.extend(find_root(path).ok().map(|root| Scope::of_project(&root, &home)).transpose()?);
         }
-        Self::assemble(built_in, settings, &[], Policies::load(&scopes)?.for_fixtures())
+        Self::assemble(built_in, settings, &[], Vec::new(), Policies::load(&scopes)?.for_fixtures())
     }
 
     pub(crate) fn built_in(components: &[&'static [u8]]) -> Result<Vec<Plugin>, Error> {
@@ -73,6 +75,7 @@ impl Rules {
         built_in: &[&'static [u8]],
         settings: &Options,
         scopes: &[Scope],
+        shipped: Vec<ShippedTable>,
         policies: Policies,
     ) -> Result<Self, Error> {
         let (mut candidates, mut failed) = (Vec::new(), Vec::new());
@@ -117,6 +120,17 @@ impl Rules {
             add(&mut plugins, &path, plugin)?;
         }
         let mut notes = Vec::new();
+        for table in shipped {
+            match shipped::admit(&table, settings, &policies, &plugins) {
+                Ok(Some(plugin)) => {
+                    let is_vouched = policies.vouch_for(&plugin, table.signature.as_deref());
+                    vouched.extend(is_vouched.then(|| plugin.digest().to_owned()));
+                    plugins.push(plugin);
+                }
+                Ok(None) => {}
+                Err(why) => notes.push(format!("The table that {} ships is not used: {why}.", table.library)),
+            }
+        }
         for plugin in &mut plugins {
             match &plugin.origin {
                 Origin::BuiltIn => policies.admit(plugin, None, &[])?,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use recoat_plugin::{Capabilities, Origin, Plugin};
 use recoat_project::Project;
-use recoat_registry::Source;
+use recoat_registry::{Source, is_table};
 
 use crate::disk;
 use crate::error::{Error, PinError};
@@ -100,7 +100,7 @@ impl Scope {
     pub(super) fn vendored(&self, subject: Subject, sha256: &Digest) -> Result<Vec<PathBuf>, Error> {
         let Some(project) = &self.project else { return Ok(Vec::new()) };
         let (name, extensions) = match subject {
-            Subject::Plugin(name) => (name, &["wasm", "yml"][..]),
+            Subject::Plugin(name) => (name, &["wasm", "yml", "toml"][..]),
             Subject::Policy => ("policy", &["toml"][..]),
         };
         let path = |extension| format!("{VENDOR}/{name}-{:.16}.{extension}", sha256.as_str());
@@ -258,5 +258,11 @@ impl Place {
 
 /// A plugin's kind follows from its bytes, so nothing that the digest leaves out can change it.
 pub(super) fn extension(bytes: &[u8]) -> &'static str {
-    if bytes.starts_with(b"\0asm") { "wasm" } else { "yml" }
+    if bytes.starts_with(b"\0asm") {
+        "wasm"
+    } else if is_table(bytes) {
+        "toml"
+    } else {
+        "yml"
+    }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use recoat_model::{HOST_RULES, InForce, Observer, Shard};
+use recoat_packages::shipped_tables;
 use recoat_plugin::{Plugin, Runtime, parallel};
 use recoat_project::{Pattern, Project, Walk, find_root};
 use recoat_syntax::{Language, decode};
@@ -68,7 +69,8 @@ impl Workspace {
         let mut options = Scope::resolve(&flags, &scopes)?;
         let project = Project::open(root, &options.protect)?;
         let paths: Vec<String> = paths.iter().map(|path| project.relative(path)).collect::<Result<_, _>>()?;
-        let mut rules = Rules::assemble(built_in, &options, &scopes, Policies::load(&scopes)?)?;
+        let shipped = shipped_tables(&project, options.python.as_deref());
+        let mut rules = Rules::assemble(built_in, &options, &scopes, shipped, Policies::load(&scopes)?)?;
         // The user's own file is for every project, so it may well name a plugin that this one lacks.
         rules.check_names(&flags.shared.clone().over(of_project.clone()))?;
         if rules.policies.require_any() {

@@ -5,22 +5,29 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use recoat_model::Finding;
+use recoat_table::Table;
 use wasmtime::component::ResourceTable;
 use wasmtime::{Store, Trap, UpdateDeadline};
 
 use crate::accept::{Acceptor, clipped};
 use crate::host::{OpenFile, State};
 use crate::wit::{self, types};
-use crate::{Call, Fault, Plugin, Reply, Source, limits};
+use crate::{Call, Fault, Plugin, Reply, Source, limits, table};
 
 #[derive(Default)]
 pub(crate) struct Component {
     /// Compiled on first use, so that a plugin whose triggers never match costs nothing.
     compiled: OnceLock<Result<wit::PluginPre<State>, Fault>>,
     timeouts: AtomicU32,
+    /// If the plugin is a table, its calls go to the component that applies rows.
+    pub table: Option<Table>,
 }
 
 impl Component {
+    pub fn for_table(table: Table) -> Self {
+        Self { table: Some(table), ..Self::default() }
+    }
+
     pub fn survey(&self, plugin: &Plugin, call: &Call, source: &Arc<Source>) -> Reply<Vec<(String, String)>> {
         self.call(plugin, call, Some(source), |instance, store, context| {
             let file = store.data_mut().table.push(OpenFile(Arc::clone(source)))?;
@@ -51,6 +58,13 @@ impl Component {
         })
     }
 
+    fn options(&self, plugin: &Plugin, call: &Call) -> Vec<(String, String)> {
+        match &self.table {
+            Some(table) => table.options_for(&Vec::from_iter(call.rules.iter().map(|rule| rule.id.as_str()))),
+            None => plugin.options.iter().map(|(name, value)| (name.clone(), value.to_string())).collect(),
+        }
+    }
+
     /// Runs `body` on a fresh instance, within the limits.
     fn call<T>(
         &self,
@@ -63,11 +77,14 @@ impl Component {
         if self.timeouts.load(Ordering::Relaxed) >= limits::TIMEOUTS {
             return refusal(Fault::GivenUp(limits::TIMEOUTS));
         }
-        let compiled =
-            match self.compiled.get_or_init(|| call.runtime.compile(plugin.digest(), plugin.bytes())) {
-                Ok(compiled) => compiled,
-                Err(fault) => return refusal(fault.clone()),
-            };
+        let compile = || match self.table {
+            Some(_) => call.runtime.compile(&table::ENGINE_DIGEST, table::ENGINE),
+            None => call.runtime.compile(plugin.digest(), plugin.bytes()),
+        };
+        let compiled = match self.compiled.get_or_init(compile) {
+            Ok(compiled) => compiled,
+            Err(fault) => return refusal(fault.clone()),
+        };
         let state = State {
             grants: Arc::clone(&plugin.grants),
             snapshot: Arc::clone(call.snapshot),
@@ -103,7 +120,7 @@ impl Component {
         let context = types::Context {
             rules: call.rules.iter().map(|rule| rule.id.clone()).collect(),
             target: call.target.to_owned(),
-            options: plugin.options.iter().map(|(name, value)| (name.clone(), value.to_string())).collect(),
+            options: self.options(plugin, call),
             attributes: asked_for.into_iter().chain(oldest_python).collect(),
         };
         let result =

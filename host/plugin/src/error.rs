@@ -4,7 +4,7 @@ use std::time::Duration;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("it is not a WebAssembly file, nor a rule file named .yml or .yaml")]
+    #[error("it is not a WebAssembly file, nor a rule file named .yml or .yaml, nor a table named .toml")]
     NotWasm,
     #[error("it is damaged or cut short ({0}); build or fetch it again")]
     Damaged(String),
@@ -21,6 +21,8 @@ pub enum Error {
     /// Names the rule file, the rule and the cause.
     #[error("{0}")]
     Patterns(String),
+    #[error("{file}: line {line}: {message}")]
+    Table { file: String, line: usize, message: String },
     #[error("cannot start the WebAssembly runtime: {0}")]
     Runtime(String),
 }

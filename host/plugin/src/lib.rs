@@ -17,6 +17,7 @@ mod patterns;
 mod plugin;
 mod runtime;
 mod source;
+mod table;
 mod wasi;
 
 pub use error::{Error, Fault, nearest};

@@ -104,9 +104,10 @@ impl Rule {
 
 impl Manifest {
     pub fn read(component: &[u8]) -> Result<Self, Error> {
-        let json = section(component)?;
-        let invalid = |error: serde_json::Error| Error::Manifest(error.to_string());
-        let value: serde_json::Value = serde_json::from_slice(json).map_err(invalid)?;
+        Self::from_json(serde_json::from_slice(section(component)?).map_err(invalid)?)
+    }
+
+    pub(crate) fn from_json(value: serde_json::Value) -> Result<Self, Error> {
         if let Some(schema) = value["schema"].as_u64().filter(|schema| *schema > u64::from(SCHEMA)) {
             return Err(Error::Newer(format!("manifest schema {schema}")));
         }
@@ -172,6 +173,10 @@ impl Manifest {
         }
         Ok(())
     }
+}
+
+fn invalid(error: serde_json::Error) -> Error {
+    Error::Manifest(error.to_string())
 }
 
 fn check_name(name: &str) -> Result<(), String> {

@@ -16,6 +16,7 @@ use crate::manifest::WASM_MAGIC;
 use crate::patterns::{Patterns, is_yaml};
 use crate::{
     Capabilities, Error, Facts, Fault, Manifest, PluginOption, Rule, Runtime, Snapshot, Source, nearest,
+    table,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,14 +76,20 @@ impl Plugin {
         Self::new(Manifest::read(&bytes)?, Body::Component(Component::default()), bytes, origin)
     }
 
-    /// Loads a component, or the rules of a file named .yml or .yaml. Unless those name their plugin,
-    /// it is named after the file.
+    /// Loads a component, a table named .toml, or the rules of a file named .yml or .yaml. Unless those name
+    /// their plugin, it is named after the file.
     pub fn read(file_name: &str, bytes: Vec<u8>, origin: Origin) -> Result<Self, Error> {
-        if bytes.starts_with(WASM_MAGIC) || !is_yaml(file_name) {
+        let is_text = !bytes.starts_with(WASM_MAGIC);
+        let (manifest, body) = if is_text && is_yaml(file_name) {
+            let (manifest, patterns) = Patterns::load(file_name, &bytes)?;
+            (manifest, Body::Patterns(patterns))
+        } else if is_text && file_name.ends_with(".toml") {
+            let (manifest, table) = table::load(file_name, &bytes)?;
+            (manifest, Body::Component(Component::for_table(table)))
+        } else {
             return Self::load(bytes.into(), origin);
-        }
-        let (manifest, patterns) = Patterns::load(file_name, &bytes)?;
-        Self::new(manifest, Body::Patterns(patterns), bytes.into(), origin)
+        };
+        Self::new(manifest, body, bytes.into(), origin)
     }
 
     /// A built-in plugin is granted what it asks for, and any other nothing.
@@ -99,6 +106,14 @@ impl Plugin {
     /// Whether it is made of YAML rules, and so is not a component.
     pub fn is_patterns(&self) -> bool {
         matches!(self.body, Body::Patterns(_))
+    }
+
+    /// If it is a table, the package whose version decides.
+    pub fn table_package(&self) -> Option<&str> {
+        match &self.body {
+            Body::Component(component) => Some(&component.table.as_ref()?.package),
+            Body::Patterns(_) => None,
+        }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -126,9 +141,10 @@ impl Plugin {
         }
     }
 
-    /// Markdown whose code blocks are the rule's example. Only a YAML rule may lack it.
+    /// Markdown whose code blocks are the rule's example. Only a YAML rule or a table's row may lack it.
     pub fn example<'a>(&'a self, rule: &'a Rule) -> Option<&'a str> {
         match &self.body {
+            Body::Component(component) if component.table.is_some() && !rule.docs.contains("```") => None,
             Body::Component(_) => Some(&rule.docs),
             Body::Patterns(patterns) => patterns.example(rule),
         }

@@ -14,7 +14,7 @@ pub enum Error {
     )]
     Credentials,
     #[error(
-        "there is no .wasm, .yml or .yaml file in {0} or its dist folder; \
+        "there is no .wasm, .yml or .yaml file in {0} or its dist folder, and no table; \
          run `recoat plugin build` there, or name the file"
     )]
     NoPlugin(String),

@@ -14,6 +14,7 @@ mod web;
 use std::path::Path;
 
 pub use self::error::Error;
+pub use self::file::is_table;
 pub use self::git::Repository;
 pub use self::keys::{PublicKey, SecretKey};
 pub use self::oci::{Artifact, Published, Release, publish};

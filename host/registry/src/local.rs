@@ -9,7 +9,10 @@ use crate::{Error, Fetched, Source};
 pub(crate) fn fetch(path: &Path, base: &Path) -> Result<Fetched, Error> {
     let named = base.join(path);
     let path = if fs::metadata(&named).map_err(Error::io("find", &named))?.is_dir() {
-        path.join(file::only_plugin(named.display(), |prefix| files_in(&named.join(prefix)))?)
+        let list = |prefix: &str| files_in(&named.join(prefix));
+        path.join(file::only_plugin(named.display(), list, |name| {
+            read(&path.join(name), base, LARGEST).ok()
+        })?)
     } else {
         path.to_owned()
     };

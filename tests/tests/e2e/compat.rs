@@ -57,6 +57,30 @@ fn a_pinned_plugin_runs_under_its_config_lock_policy_and_baseline() {
 }
 
 #[test]
+fn released_components_still_make_their_fixes() {
+    let project = frozen();
+    project.run(&["migrate", "--locked", "--select=timeouts", "--no-tests", "--allow-untested", "--apply"]);
+    assert_eq!(project.read("fetch.py").matches("timeout=").count(), 1);
+
+    // This one has a survey, asks for the host's facts, and edits package.json in `finish`.
+    let project = Project::new(&[
+        ("package.json", "{ \"dependencies\": { \"moment\": \"^2.29.4\" } }\n"),
+        ("year.js", "import moment from 'moment';\n\nexport const year = moment().format('YYYY');\n"),
+    ]);
+    let component = repository().join("tests/compat/2/moment.wasm");
+    let flags =
+        ["--plugins", component.to_str().unwrap(), "--grant=moment", "--select=moment", "--format=json"];
+    let report = project.run(&[&["migrate", "--no-tests", "--apply"], &flags[..]].concat()).exits(0).json();
+    let plugins = report["plugins"].as_array().unwrap();
+    let ran = plugins.iter().find(|plugin| plugin["name"] == "moment").unwrap();
+    assert_eq!(ran["sha256"], recoat_model::sha256(&std::fs::read(component).unwrap()));
+    for path in ["package.json", "year.js"] {
+        let text = project.read(path);
+        assert!(text.contains("date-fns") && !text.contains("moment"), "{text}");
+    }
+}
+
+#[test]
 fn an_index_is_searched_and_needs_no_update() {
     let project = frozen();
     project.run(&["search", "download"]).exits(0).says("fetch.py");

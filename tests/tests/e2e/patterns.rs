@@ -294,3 +294,25 @@ fn a_runaway_rule_costs_only_that_file() {
         ran.exits(2).says("in `words`").says(cause).says("good/rename");
     }
 }
+
+#[test]
+fn fixes_that_share_a_group_are_kept_or_left_together() {
+    let rules = |group: &str| {
+        let rule = |name: &str, grade: &str| {
+            format!(
+                "id: {name}\nlanguage: python\nrule: {{pattern: {name}()}}\nfix: new_{name}()\n\
+                 metadata: {{recoat: {{grade: {grade}, {group}}}}}\n"
+            )
+        };
+        [rule("start", "safe"), rule("stop", "risky")].join("---\n")
+    };
+    for (group, flags, expected) in [
+        ("", &APPLY[..3], "new_start()\nstop()\n"),
+        ("group: pair", &APPLY[..3], "start()\nstop()\n"),
+        ("group: pair", &APPLY[..], "new_start()\nnew_stop()\n"),
+    ] {
+        let project = Project::new(&[("a.py", "start()\nstop()\n")]);
+        run(&project, flags, &rules(group));
+        assert_eq!(project.read("a.py"), expected, "{group} {flags:?}");
+    }
+}

@@ -11,12 +11,11 @@ fn the_example_builds_passes_and_audits() {
     probed.write("plugin.js", "import absent from 'absent';\nexport default absent;\n");
     probed.build().exits(2).says("absent").says("run `npm install`");
 
-    let imports =
-        "import plugin from './example.js';\nimport probe, { askIndex, names } from './probe.js';\n";
-    let additions = "plugin.rules.push(probe, names, askIndex);\nplugin.edit.push('notes/*');\n\
+    let imports = "import plugin from './example.js';\nimport probe, { askIndex, askPackages, names } from './probe.js';\n";
+    let additions = "plugin.rules.push(probe, names, askIndex, askPackages);\nplugin.edit.push('notes/*');\n\
         plugin.languages.push('typescript');\nexport default plugin;\n";
     probed.write("plugin.js", &[imports, additions].concat());
-    probed.build().exits(0).says("6 rules");
+    probed.build().exits(0).says("7 rules");
     probed.test(&["flag", "undocumented", "unused"]).exits(0).says("6 cases, 0 failed");
     probed.behaves_like_every_sdk();
 

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use recoat_tests::{Project, Ran, repository};
 
+use crate::packages::knows_packages_like_every_sdk;
 use crate::project_index::answers_like_every_sdk;
 
 /// A copy of an example plugin, beside the project.
@@ -99,6 +100,7 @@ impl Probed {
         self.resolves_javascript_names();
         self.hears_what_tests_saw();
         answers_like_every_sdk(project, |arguments| self.run("index", arguments));
+        knows_packages_like_every_sdk(project, |arguments| self.run("packages", arguments));
     }
 
     fn hears_what_tests_saw(&self) {

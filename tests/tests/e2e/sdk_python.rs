@@ -7,10 +7,11 @@ use crate::sdk_probe::Probed;
 #[test]
 fn the_example_builds_passes_and_audits() {
     let probed = Probed::new("renames", "probe.py");
-    let additions = "from probe import ask_index, names, probe\nplugin.rules += [probe, names, ask_index]\n\
+    let additions = "from probe import ask_index, ask_packages, names, probe\n\
+        plugin.rules += [probe, names, ask_index, ask_packages]\n\
         plugin.edit.append('notes/*')\nplugin.languages.append('typescript')\n";
     probed.write("plugin.py", &(probed.read("plugin.py") + additions));
-    probed.build().exits(0).says("6 rules");
+    probed.build().exits(0).says("7 rules");
     probed.test(&["moved", "chain", "deprecated"]).exits(0).says("6 cases, 0 failed");
     probed.behaves_like_every_sdk();
 

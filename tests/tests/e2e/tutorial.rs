@@ -13,9 +13,14 @@ const PAGE: &str = include_str!("../../../docs/tutorial.md");
 /// Parts the output of one block from the next's.
 const BREAK: &str = "=== next block";
 
+/// The page up to a heading.
+fn before(heading: &str) -> &'static str {
+    PAGE.split_once(heading).unwrap().0
+}
+
 /// Each block of commands, with the lines that it prints.
-fn steps(language: &str) -> Vec<(String, Vec<&'static str>)> {
-    let (mut steps, mut lines) = (Vec::<(String, Vec<&str>)>::new(), PAGE.lines());
+fn steps(page: &'static str, language: &str) -> Vec<(String, Vec<&'static str>)> {
+    let (mut steps, mut lines) = (Vec::<(String, Vec<&str>)>::new(), page.lines());
     while let Some(opening) = lines.find(|line| line.starts_with("```")) {
         let tag = opening.trim_start_matches('`');
         let fence = &opening[..opening.len() - tag.len()];
@@ -35,8 +40,8 @@ fn shows(output: &str, expected: &str) -> bool {
     output.lines().any(|line| fits(line).is_some())
 }
 
-fn follow(language: &str) {
-    let (project, steps) = (Project::new(&[]), steps(language));
+fn follow(page: &'static str, language: &str) -> Project {
+    let (project, steps) = (Project::new(&[]), steps(page, language));
     let bin = project.outside().join("bin");
     fs::create_dir(&bin).unwrap();
     std::os::unix::fs::symlink(binary().canonicalize().unwrap(), bin.join("recoat")).unwrap();
@@ -60,20 +65,48 @@ fn follow(language: &str) {
             assert!(shows(output, line), "these commands:\n{commands}\nprint no {line:?}:\n{output}");
         }
     }
-    assert!(project.read("shop/recoat.lock").contains(&format!("127.0.0.1:{port}/team")));
+    project
+}
+
+fn follow_to_the_end(language: &str) {
+    let lock = follow(PAGE, language).read("recoat.lock");
+    for name in ["acme", "team"] {
+        assert!(lock.lines().any(|line| shows(line, &format!("oci://127.0.0.1:.../{name}"))), "{lock}");
+    }
+}
+
+/// Every line counts, except those of a here-document, and so does each command that is chained to another.
+fn count_commands(block: &str) -> usize {
+    let (mut lines, mut count) = (block.lines(), 0);
+    while let Some(line) = lines.next() {
+        count += 1 + line.matches([';', '|', '&']).count() + line.matches("$(").count();
+        if line.ends_with("<<'EOF'") {
+            lines.find(|line| *line == "EOF");
+        }
+    }
+    count
+}
+
+#[test]
+fn five_commands_lead_from_nothing_to_a_pinned_table() {
+    let opening = before("\n## Migrate with it");
+    let blocks = steps(opening, "table");
+    assert_eq!(blocks.iter().map(|(commands, _)| count_commands(commands)).sum::<usize>(), 5);
+    let pins = follow(opening, "table").run(&["plugin", "list", "--format=json"]).exits(0).json();
+    assert_eq!([&pins["plugins"][0]["source"], &pins["plugins"][0]["state"]], ["acme/acme.toml", "ok"]);
 }
 
 #[test]
 fn in_rust() {
-    follow("rust");
+    follow_to_the_end("rust");
 }
 
 #[test]
 fn in_python() {
-    follow("python");
+    follow_to_the_end("python");
 }
 
 #[test]
 fn in_javascript() {
-    follow("js");
+    follow_to_the_end("js");
 }

@@ -87,6 +87,9 @@ impl Policies {
             Origin::Project(path) | Origin::User(path) if plugin.is_patterns() => {
                 return Err(Error::RuleFileReplacesBuiltIn { path: path.clone(), name: name.into() });
             }
+            Origin::Project(path) | Origin::User(path) if plugin.table_package().is_some() => {
+                return Err(Error::TableReplacesBuiltIn { path: path.clone(), name: name.into() });
+            }
             Origin::Project(path) => {
                 return Err(Error::ProjectReplacesBuiltIn { path: path.clone(), name: name.into() });
             }

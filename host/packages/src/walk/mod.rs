@@ -201,6 +201,9 @@ impl<L: Library> Walk<'_, L> {
             self.binding = Binding::default();
             return Value::Module(inner);
         }
+        if L::FAMILY == Family::Python && self.is_set_by_package(module, word) {
+            return Value::Unknown;
+        }
         // `a.b` is also how a member of the default export is spelled.
         if L::FAMILY == Family::JavaScript && word != "default" {
             let whole = self.exported(module, "default");
@@ -212,6 +215,13 @@ impl<L: Library> Walk<'_, L> {
             }
         }
         exported
+    }
+
+    /// Whether the `__init__.py` beside a module assigns an attribute of this name, as in `base.dialect = ...`.
+    fn is_set_by_package(&self, module: &Module<L::Place>, word: &str) -> bool {
+        self.library.import(Some(module), ".").is_some_and(|package| {
+            self.library.source(&package.module).summary.patches.iter().any(|patch| patch.member == word)
+        })
     }
 
     /// A name that the module binds, or takes from another with `*`.

@@ -86,6 +86,8 @@ fn whatever_can_make_a_name_at_run_time_leaves_it_open() {
             [("SITE/acme/__init__.py", module), ("SITE/acme/fast.cpython-311-x86_64-linux-gnu.so", "")];
         Disk::new(&files).answers(Python, "acme.gone => cannot tell\nacme.fast.any => cannot tell");
     }
+    let files = [("SITE/acme/__init__.py", "from . import base\nbase.late = 1"), ("SITE/acme/base.py", "")];
+    Disk::new(&files).answers(Python, "acme.base.late => cannot tell\nacme.base.gone => lacking");
     for class in [
         "class A:\n    def __getattr__(self, name): ...",
         "class A:\n    def fill(self, name): setattr(self, name, 1)",

@@ -16,6 +16,7 @@ pub(crate) fn fetch(repository: &Repository) -> Result<Fetched, Error> {
     let copy = BareCopy::new(repository)?;
     let commit = copy.fetch_commit()?;
     let entries = copy.entries(&commit)?;
+    let read = |path: &str, limit| entries.get(path).map(|entry| copy.read(path, entry, limit)).transpose();
     let path = match repository.path.as_deref() {
         Some(path) if entries.contains_key(path) => path.to_owned(),
         folder => {
@@ -27,12 +28,12 @@ pub(crate) fn fetch(repository: &Repository) -> Result<Fetched, Error> {
             if Vec::is_empty(&under("")) {
                 return Err(Error::at(repository, format!("commit {commit} has no such file or folder")));
             }
-            format!("{folder}{}", file::only_plugin(repository, |prefix| Ok(under(prefix)))?)
+            let content = |name: &str| read(&format!("{folder}{name}"), LARGEST).ok().flatten();
+            format!("{folder}{}", file::only_plugin(repository, |prefix| Ok(under(prefix)), content)?)
         }
     };
     let file_name = path.rsplit('/').next().unwrap_or_default().to_owned();
     Kind::require(&file_name, repository)?;
-    let read = |path: &str, limit| entries.get(path).map(|entry| copy.read(path, entry, limit)).transpose();
     let bytes = read(&path, LARGEST)?.unwrap_or_default();
     let signature = read(&format!("{path}{SIGNATURE_SUFFIX}"), LARGEST_SIGNATURE)?.map(file::text);
     let resolved = Repository { url: repository.url.clone(), reference: Some(commit), path: Some(path) };

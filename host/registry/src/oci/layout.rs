@@ -11,6 +11,8 @@ use crate::file::Kind;
 
 pub(super) const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
 pub(super) const SIGNATURE: &str = "application/vnd.recoat.signature.v1.minisig";
+/// Recoat publishes no policy, but reads one that another tool has pushed.
+const POLICY: &str = "application/vnd.recoat.policy.v1+toml";
 pub(super) const TITLE: &str = "org.opencontainers.image.title";
 
 /// The media type and the extension of a layer that holds a file of this kind.
@@ -18,7 +20,7 @@ pub(super) fn layer_type(kind: Kind) -> (&'static str, &'static str) {
     match kind {
         Kind::Component => ("application/wasm", "wasm"),
         Kind::Rules => ("application/vnd.recoat.rules.v1+yaml", "yml"),
-        Kind::Policy => ("application/vnd.recoat.policy.v1+toml", "toml"),
+        Kind::Toml => ("application/vnd.recoat.table.v1+toml", "toml"),
     }
 }
 
@@ -50,8 +52,9 @@ impl Manifest {
         self.layers.iter().find_map(|layer| {
             let title = layer.annotations.get(TITLE).filter(|title| Kind::of(title).is_some());
             let name = title.cloned().or_else(|| {
-                let types = [Kind::Component, Kind::Rules, Kind::Policy].map(layer_type);
-                let (_, extension) = types.iter().find(|(media_type, _)| *media_type == layer.media_type)?;
+                let types = [Kind::Component, Kind::Rules, Kind::Toml].map(layer_type);
+                let mut types = types.into_iter().chain([(POLICY, "toml")]);
+                let (_, extension) = types.find(|(media_type, _)| *media_type == layer.media_type)?;
                 Some(format!("{stem}.{extension}"))
             });
             Some((layer, name?))

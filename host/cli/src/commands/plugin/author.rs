@@ -8,8 +8,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
-use recoat_author::{Folder, languages};
-use recoat_config::Home;
+use recoat_author::{Folder, TABLE, languages, start};
+use recoat_config::{Home, Options, Rules, tables_in};
 use recoat_migrate::{CaseResult, Tester};
 use recoat_model::counted;
 use recoat_plugin::{Origin, Plugin, bundle_rules};
@@ -25,11 +25,11 @@ const LOG_LINES: usize = 40;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Start a plugin in a new folder, with a rule, its tests and the SDK
+    /// Start a plugin in a new folder, with a rule, its tests and any SDK that it needs
     New {
         /// The name of the plugin and of its folder
         name: String,
-        /// The language to write it in
+        /// The language to write it in. A table needs no compiler
         #[arg(long, default_value = languages()[0], value_parser = PossibleValuesParser::new(languages()))]
         lang: String,
     },
@@ -44,7 +44,7 @@ pub enum Command {
     },
     /// Check a plugin's rules against their fixtures and the examples in their docs
     Test {
-        /// The plugin's folder, or a rule file beside its `fixtures`
+        /// The plugin's folder, or a table or rule file beside its `fixtures`
         #[arg(value_name = "DIR|FILE", default_value = ".")]
         path: PathBuf,
         /// Only these rules
@@ -78,10 +78,11 @@ fn warn(text: &str) {
 fn new(name: &str, language: &str) -> Result<(), Error> {
     let load = |bytes: &&'static [u8]| Plugin::load(Cow::Borrowed(*bytes), Origin::BuiltIn);
     let plugins = built_in::PLUGINS.iter().map(load).collect::<Result<Vec<_>, _>>()?;
-    Folder::create(name, language, &plugins.iter().map(Plugin::name).collect::<Vec<_>>())?;
+    start(name, language, &plugins.iter().map(Plugin::name).collect::<Vec<_>>())?;
     let mut screen = Screen::default();
     screen.line(PLAIN, format!("Made the plugin {name}, with one rule. Next:\n"));
-    screen.line(PLAIN, format!("    cd {name}\n    recoat plugin build\n    recoat plugin test"));
+    let step = if language == TABLE { format!("$EDITOR {name}.toml") } else { "recoat plugin build".into() };
+    screen.line(PLAIN, format!("    cd {name}\n    {step}\n    recoat plugin test"));
     screen.print()
 }
 
@@ -90,8 +91,11 @@ fn build(path: &Path, update_sdk: bool) -> Result<(), Error> {
         Err(error) if !path.exists() => return Err(Error::Author(error)),
         Err(error) => {
             let rules = bundle_rules(path).map_err(recoat_config::Error::RuleFiles)?;
-            let (name, bytes) = rules.ok_or(Error::Author(error))?;
-            return join(path, &name, bytes);
+            return match rules {
+                Some((name, bytes)) => join(path, &name, bytes),
+                None if holds_tables(path) => check_tables(path),
+                None => Err(Error::Author(error)),
+            };
         }
         Ok(folder) => folder,
     };
@@ -105,6 +109,19 @@ fn build(path: &Path, update_sdk: bool) -> Result<(), Error> {
         warn(&format!("{} is loaded with it; delete that if the plugin was renamed", other.display()));
     }
     announce(&component, &plugin)
+}
+
+fn holds_tables(path: &Path) -> bool {
+    tables_in(path).is_ok_and(|tables| !tables.is_empty())
+}
+
+/// A script that builds every plugin in a repository should not stop at a table.
+fn check_tables(path: &Path) -> Result<(), Error> {
+    Rules::load(&[], &Options { plugins: vec![path.to_owned()], ..Options::default() })?
+        .check_all_loaded()?;
+    let mut screen = Screen::default();
+    screen.line(GREEN, "A table needs no build, and this one loads.");
+    screen.print()
 }
 
 /// Writes a folder's rule files as one, which can be signed, published and pinned.
@@ -139,7 +156,7 @@ fn with_build_advice<T>(path: &Path, loaded: Result<T, Error>) -> Result<T, Erro
         warn(&format!("{} changed after the last build; run `recoat plugin build`", source.display()));
     }
     let advise = |error| Error::NotBuilt(Box::new(error));
-    if built.is_empty() { loaded.map_err(advise) } else { loaded }
+    if built.is_empty() && !holds_tables(path) { loaded.map_err(advise) } else { loaded }
 }
 
 fn test(path: &Path, rules: &[String], update: bool, progress: &Progress) -> Result<Exit, Error> {

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use recoat_config::Home;
 use recoat_plugin::{Origin, Plugin, check_bundled};
-use recoat_registry::{Artifact, Fetched, PublicKey, Published, Release, SecretKey, Source};
+use recoat_registry::{Artifact, Fetched, PublicKey, Published, Release, SecretKey, Source, is_table};
 use serde_json::json;
 
 use super::Format;
@@ -72,7 +72,7 @@ fn sign(SignArgs { path, key, generate, format }: SignArgs) -> Result<(), Error>
         Err(recoat_registry::Error::NoPlugin(_)) if generate && path.is_none() => None,
         file => Some(file?),
     };
-    if let Some(file) = file.as_ref().filter(|file| !file.file_name.ends_with(".toml")) {
+    if let Some(file) = file.as_ref().filter(|file| !is_policy(file)) {
         load(file)?;
     }
     let key_path = match key {
@@ -124,7 +124,7 @@ fn publish(args: PublishArgs) -> Result<(), Error> {
         other => other.into(),
     })?;
     let file = read(&args.path)?;
-    if file.file_name.ends_with(".toml") {
+    if is_policy(&file) {
         return Err(Error::PublishesPolicy);
     }
     let plugin = load(&file)?;
@@ -186,6 +186,10 @@ fn read(path: &Path) -> Result<Fetched, recoat_registry::Error> {
         reason: error.to_string(),
     })?;
     Ok(file)
+}
+
+fn is_policy(file: &Fetched) -> bool {
+    file.file_name.ends_with(".toml") && !is_table(&file.bytes)
 }
 
 fn location(file: &Fetched) -> PathBuf {

@@ -13,7 +13,7 @@ use crate::output::{self, BOLD, DIM, PLAIN, Screen};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// A component, a rule file or a plugin's folder
+    /// A component, a table, a rule file or a plugin's folder
     #[arg(value_name = "FILE|DIR", default_value = ".")]
     path: PathBuf,
     #[arg(long, value_enum, default_value_t)]
