@@ -6,7 +6,6 @@ mod mutation;
 mod percent;
 mod regex;
 mod rules;
-mod tables;
 
 recoat_sdk::plugin! {
     name: "python",
@@ -25,4 +24,5 @@ recoat_sdk::plugin! {
         rules::syntax_error,
     ],
     languages: &["python"],
+    survey: Some(rules::deprecated_api::survey),
 }

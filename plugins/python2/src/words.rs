@@ -2,10 +2,6 @@
 
 use memchr::memmem;
 
-fn is_word(byte: &&u8) -> bool {
-    byte.is_ascii_alphanumeric() || **byte == b'_' || !byte.is_ascii()
-}
-
 pub fn holds(text: &str, part: &str) -> bool {
     memmem::find(text.as_bytes(), part.as_bytes()).is_some()
 }
@@ -13,13 +9,4 @@ pub fn holds(text: &str, part: &str) -> bool {
 /// The text before and after each occurrence of `part`.
 pub fn around<'a>(text: &'a str, part: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
     memmem::find_iter(text.as_bytes(), part).map(|at| (&text[..at], &text[at + part.len()..]))
-}
-
-/// The word that a text starts with, which may be empty.
-pub fn leading(text: &str) -> &str {
-    &text[..text.as_bytes().iter().take_while(is_word).count()]
-}
-
-pub fn trailing(text: &str) -> &str {
-    &text[text.len() - text.as_bytes().iter().rev().take_while(is_word).count()..]
 }

@@ -1,7 +1,7 @@
 //! Turns the host's three calls into calls of the selected rules.
 
 use crate::wit::{host, types};
-use crate::{File, Finding, Plugin, Rule, project};
+use crate::{File, Finding, Plugin, Rule, RuleFinding, project};
 
 #[doc(hidden)]
 impl Plugin {
@@ -26,6 +26,9 @@ impl Plugin {
 
     pub fn run_check(&self, context: types::Context, file: host::File) -> Vec<types::Finding> {
         let rules = self.begin(context);
+        if let Some(interpreter) = &self.interpreter {
+            return into_wit((interpreter.check)(File::new(file, true)));
+        }
         // Rules that only have `finish` look at no node, and must not cost the file a parse.
         if rules.iter().all(|rule| rule.kinds.is_empty()) {
             return Vec::new();
@@ -51,6 +54,14 @@ impl Plugin {
             let findings: Vec<Finding> = rule.finish.map_or_else(Vec::new, |finish| finish());
             findings.into_iter().map(|finding| finding.into_wit(rule.id))
         };
-        self.begin(context).into_iter().flat_map(finish).collect()
+        let rules = self.begin(context);
+        match &self.interpreter {
+            Some(interpreter) => into_wit((interpreter.finish)()),
+            None => rules.into_iter().flat_map(finish).collect(),
+        }
     }
+}
+
+fn into_wit(findings: Vec<RuleFinding>) -> Vec<types::Finding> {
+    findings.into_iter().map(|found| found.finding.into_wit(found.rule)).collect()
 }

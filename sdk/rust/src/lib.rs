@@ -59,7 +59,7 @@ pub use binding::{Binding, Definition};
 pub use file::File;
 pub use finding::Finding;
 pub use fix::{Code, Fix, Import, builtin, import};
-pub use manifest::{Plugin, PluginOption, Rule};
+pub use manifest::{Interpreter, Plugin, PluginOption, Rule, RuleFinding};
 pub use node::{Node, Place};
 pub use wit::types::{BindingKind, Grade, Severity, Span};
 
@@ -75,7 +75,7 @@ pub mod prelude {
 /// fields are those of [`Rule`]. The module's `check(Node)` returns an `Option` or a `Vec` of findings.
 #[macro_export]
 macro_rules! rule {
-    ($(#[doc = $doc:literal])+ $($field:ident: $value:expr),+ $(,)?) => {
+    ($(#[doc = $doc:expr])+ $($field:ident: $value:expr),+ $(,)?) => {
         $(#[doc = $doc])+
         pub const RULE: $crate::Rule = $crate::Rule {
             docs: concat!($($doc, "\n"),+),

@@ -58,6 +58,18 @@ pub struct PluginOption {
 /// Returns facts about one file, as keys and values.
 type Survey = fn(&'static File) -> Vec<(String, String)>;
 
+/// Runs rules that the plugin does not list, because the host reads them from a file, as it does a table's rows.
+pub struct Interpreter {
+    pub check: fn(&'static File) -> Vec<RuleFinding>,
+    pub finish: fn() -> Vec<RuleFinding>,
+}
+
+pub struct RuleFinding {
+    /// The rule's id.
+    pub rule: &'static str,
+    pub finding: Finding,
+}
+
 pub struct Plugin {
     pub name: &'static str,
     pub version: &'static str,
@@ -73,6 +85,8 @@ pub struct Plugin {
     /// Globs of other files that it asks to edit, create, move or delete.
     pub edit: &'static [&'static str],
     pub survey: Option<Survey>,
+    /// It takes the place of `rules`.
+    pub interpreter: Option<Interpreter>,
 }
 
 impl Rule {
@@ -112,6 +126,7 @@ impl Plugin {
         read: &[],
         edit: &[],
         survey: None,
+        interpreter: None,
     };
 
     /// The manifest's first `N` bytes, and its whole length.

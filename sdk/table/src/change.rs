@@ -153,7 +153,7 @@ impl Change {
     }
 
     /// A file that needs this change holds one of these words.
-    pub(crate) fn words(&self, language: Language) -> Vec<&str> {
+    pub fn words(&self, language: Language) -> Vec<&str> {
         let is_path = self.kind == Kind::Module && language == Language::JavaScript;
         let own = self.names.iter().map(|name| if is_path { name } else { names::last(name) });
         // A member is spelled out wherever it is used, so only other rows need their keywords.

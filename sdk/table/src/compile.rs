@@ -34,9 +34,9 @@ impl Table {
         let homes: Vec<String> = homes.iter().map(|home| format!("`{home}`")).collect();
         let docs = format!("Its table has {} names, in {}.", all().count(), homes.join(", "));
         format!(
-            "pub const ROWS: &[&str] = &{rows:?};\n\
-             pub const KEYS: &[(&str, usize)] = &{keys:?};\n\
-             pub const WORDS: &[&str] = &{words:?};\n\
+            "const ROWS: &[&str] = &{rows:?};\n\
+             const KEYS: &[(&str, usize)] = &{keys:?};\n\
+             const WORDS: &[&str] = &{words:?};\n\
              macro_rules! docs {{ () => {{ {docs:?} }} }}\n"
         )
     }

@@ -1,6 +1,6 @@
 //! Says in words what a row does, for its reference page and for its findings.
 
-use crate::{Change, Grade, Language, Table, template};
+use crate::{Change, Grade, Kind, Language, Table, names, template};
 
 /// A summary names this many of a row's names, and counts the rest.
 const MOST_NAMES_SHOWN: usize = 3;
@@ -53,7 +53,10 @@ impl Table {
 impl Change {
     /// What takes the place of one of its names, as a person would read it.
     pub fn replacement(&self, name: &str) -> Option<String> {
-        let shown = |to: &str| to.strip_prefix("builtins.").unwrap_or(to).replace(':', ".");
+        let shown = |to: &str| match self.kind {
+            Kind::Member if names::parent(to) == names::parent(name) => names::last(to).to_owned(),
+            _ => to.strip_prefix("builtins.").unwrap_or(to).replace(':', "."),
+        };
         let successor =
             self.split_into().map(str::to_owned).or_else(|| Some(shown(self.successors(name).first()?)));
         successor.or_else(|| Some(template::describe(self.call.last().or(self.value.first())?)))

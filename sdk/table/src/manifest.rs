@@ -10,7 +10,7 @@ use crate::{Change, Excerpt, Language, Table};
 pub const OPTION: &str = "table";
 
 /// The files to which a row's `requires` may add a dependency.
-pub const PYTHON_MANIFESTS: &str = "{pyproject.toml,setup.cfg,setup.py,requirements*.txt,requirements/*.txt}";
+pub const PYTHON_MANIFESTS: &str = "{pyproject.toml,setup.cfg,setup.py,requirements.txt}";
 pub const JAVASCRIPT_MANIFESTS: &str = "**/package.json";
 
 impl Table {

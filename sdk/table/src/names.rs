@@ -71,9 +71,9 @@ pub(crate) fn expand(pattern: &str) -> Result<Vec<String>, String> {
     Ok(names.into_iter().map(|name| name + rest).collect())
 }
 
-/// The id of a row that has none: `acme.Client.fetch_all` gives `client-fetch-all`.
-pub(crate) fn id_for(name: &str) -> String {
-    let within = name.split_once(['.', '/']).map_or(name, |(_, within)| within);
+/// The id of a row that has none: in the package `acme`, `acme.Client.fetch_all` gives `client-fetch-all`.
+pub(crate) fn id_for(name: &str, package: &str) -> String {
+    let within = name.strip_prefix(package).and_then(|rest| rest.strip_prefix(['.', '/'])).unwrap_or(name);
     let (mut id, mut previous) = (String::new(), ' ');
     for letter in within.chars() {
         if letter.is_ascii_alphanumeric() {

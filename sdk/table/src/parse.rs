@@ -46,7 +46,7 @@ impl Table {
         let (mut owners, mut trigger_bytes) = (BTreeMap::new(), 0);
         let mut moved = BTreeSet::new();
         for fields in rows {
-            let change = row::read(fields, &defaults, table.language)?;
+            let change = row::read(fields, &defaults, &table)?;
             if let Some(first) = owners.insert(change.id.clone(), fields) {
                 let (id, line) = (&change.id, first.error("", "").line);
                 let message =

@@ -2,7 +2,7 @@
 
 use crate::fields::Fields;
 use crate::template::{self, Piece};
-use crate::{Change, Error, Example, Grade, Kind, Language, Version, names};
+use crate::{Change, Error, Example, Grade, Kind, Language, Table, Version, names};
 
 const COMMON_KEYS: [&str; 11] = [
     "id",
@@ -39,7 +39,8 @@ impl Defaults {
     }
 }
 
-pub fn read(fields: Fields, defaults: &Defaults, language: Language) -> Result<Change, Error> {
+pub fn read(fields: Fields, defaults: &Defaults, table: &Table) -> Result<Change, Error> {
+    let language = table.language;
     fields.allow_only(&[&COMMON_KEYS[..], &NAME_KEYS, &MODULE_KEYS].concat())?;
     let is_module = fields.has("module");
     let (subject, foreign) = if is_module { ("module", &NAME_KEYS[..]) } else { ("name", &MODULE_KEYS[..]) };
@@ -54,7 +55,7 @@ pub fn read(fields: Fields, defaults: &Defaults, language: Language) -> Result<C
     };
     let inherited = Some(defaults).filter(|_| !fields.has("deprecated") && !fields.has("removed"));
     let mut change = Change {
-        id: fields.string("id")?.unwrap_or_else(|| names::id_for(&names[0])),
+        id: fields.string("id")?.unwrap_or_else(|| names::id_for(&names[0], &table.package)),
         names,
         kind,
         to: fields.strings("to")?,

@@ -96,8 +96,8 @@ fn a_bad_row_is_an_error_that_names_its_line() {
         ("name = 'a.b'\norder = ['x']", "line 6: `order` needs `parameters`, which gives the old order"),
         ("module = 'a'\ndrop = 'x'", "line 6: a row with `module` cannot have `drop`"),
         (
-            "name = 'a.b'\nto = 'c'\n[[change]]\nid = 'b'\nname = 'a.d'\nto = 'e'",
-            "line 8: the row on line 4 has the id `b` too; give this one another `id`",
+            "name = 'a.b'\nto = 'c'\n[[change]]\nid = 'a-b'\nname = 'a.d'\nto = 'e'",
+            "line 8: the row on line 4 has the id `a-b` too; give this one another `id`",
         ),
         (
             "name = 'a.b'\nto = 'c'\nrequires = 'x @ https://example.com/x.whl'",

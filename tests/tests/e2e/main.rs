@@ -52,6 +52,7 @@ mod serve;
 mod settings;
 mod stopping;
 mod suites;
+mod table_engine;
 mod table_plugins;
 mod test_command;
 mod timings;

@@ -2,17 +2,16 @@
 
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Precedence};
-
-use crate::tables::apis::Api;
+use recoat_table_engine::Row;
 
 /// Adds to `fix` what one use of the old name needs. `None` if that cannot be done.
-pub fn adapt(fix: Fix, api: &Api, usage: Node) -> Option<Fix> {
+pub fn adapt(fix: Fix, row: Row, usage: Node) -> Option<Fix> {
     let call = Call::of_callee(usage);
-    match (api.module, api.name) {
+    match (row.owner(), row.word()) {
         ("cgi", "escape") => escape(fix, usage),
-        ("fractions", "gcd") => Some(signed_gcd(fix, api, usage)),
+        ("fractions", "gcd") => Some(signed_gcd(fix, row, usage)),
         ("inspect", "getargspec") => {
-            Some(call.into_iter().fold(fix, |fix, call| old_argspec(fix, api, call.node)))
+            Some(call.into_iter().fold(fix, |fix, call| old_argspec(fix, row, call.node)))
         }
         // These now take or give bytes, or read files more strictly.
         ("base64" | "configparser", _) if usage.file().is_python2() => Some(fix.at_best(Grade::Risky)),
@@ -30,8 +29,22 @@ pub fn adapt(fix: Fix, api: &Api, usage: Node) -> Option<Fix> {
             }
             _ => None,
         },
+        // An assertion is left in the form that people and tools recognise, and Python 2 has an `os.getcwd`
+        // too, which gives bytes. So neither gets code for two versions.
+        ("unittest.TestCase", _) | ("os", "getcwdu") => (!row.is_successor_too_new()).then_some(fix),
+        // `read_file` names its parameters differently.
+        (_, "readfp") => call.is_none_or(|call| call.positional() == call.arguments()).then_some(fix),
+        (_, "getiterator") if usage.file().is_python2() => Some(call.into_iter().fold(fix, listed)),
+        // Python 2 knew fewer entities, and none without its semicolon.
+        (_, "unescape") if usage.file().is_python2() => Some(fix.at_best(Grade::Risky)),
         _ => Some(fix),
     }
+}
+
+/// Python 2's `getiterator` made a list, which matters unless a loop takes it.
+fn listed(fix: Fix, call: Call) -> Fix {
+    let looped = call.node.fills("for_statement", "right").or(call.node.fills("for_in_clause", "right"));
+    if looped.is_some() { fix } else { fix.wrap(call.node, code![builtin("list"), "("], ")") }
 }
 
 /// `cgi.escape` escaped no quotes by default, and only double ones on request. `html.escape` escapes both kinds.
@@ -54,9 +67,9 @@ fn escape(fix: Fix, usage: Node) -> Option<Fix> {
 }
 
 /// `fractions.gcd` gave its result the sign of the last operand that is not zero. `math.gcd` gives it none.
-fn signed_gcd(fix: Fix, api: &Api, usage: Node) -> Fix {
+fn signed_gcd(fix: Fix, row: Row, usage: Node) -> Fix {
     // Behind a fallback, either function may be the one that runs.
-    let (open, close) = if api.is_successor_too_new() { ("abs(", ")") } else { ("", "") };
+    let (open, close) = if row.is_successor_too_new() { ("abs(", ")") } else { ("", "") };
     let is_plain = |operand: &Node| matches!(operand.kind(), "identifier" | "integer");
     let is_length = |operand: &Node| {
         Call::cast(*operand)
@@ -80,7 +93,7 @@ fn signed_gcd(fix: Fix, api: &Api, usage: Node) -> Fix {
 }
 
 /// A full argspec has seven fields where the old one had four, and `keywords` is called `varkw`.
-fn old_argspec(fix: Fix, api: &Api, call: Node) -> Fix {
+fn old_argspec(fix: Fix, row: Row, call: Node) -> Fix {
     let target = call.fills("assignment", "right").and_then(|assignment| assignment.field("left"));
     let variable =
         target.and_then(|it| it.of_kind("identifier")?.binding()).filter(|it| it.value().is_some());
@@ -93,7 +106,7 @@ fn old_argspec(fix: Fix, api: &Api, call: Node) -> Fix {
         results.into_iter().filter_map(|result| result.fills("attribute", "object")?.field("attribute"));
     fields.filter(|field| field.text() == "keywords").fold(fix, |fix, field| {
         // Only the position is the same in both kinds of tuple.
-        match field.previous_part().filter(|_| api.is_successor_too_new()) {
+        match field.previous_part().filter(|_| row.is_successor_too_new()) {
             Some(result) => fix.replace(Span::new(result.end(), field.end()), "[2]"),
             None => fix.replace(field, "varkw"),
         }

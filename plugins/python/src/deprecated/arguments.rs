@@ -1,13 +1,34 @@
 //! Arguments that a standard function no longer accepts.
 
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Call, Str, is_anticipated};
-
-use crate::tables::Life;
 use recoat_sdk::python::classes::last_name;
-use recoat_sdk::python::remove_items;
+use recoat_sdk::python::{Call, Str, is_anticipated, remove_items, target};
 
 pub const TRIGGERS: [&str; 9] = ["U\"", "U'", "Ur\"", "Ur'", "Ub\"", "Ub'", "Ut\"", "Ut'", "json"];
+
+/// The minor versions of Python 3 that deprecated an argument and that removed it.
+#[derive(Clone, Copy)]
+struct Life(u32, u32);
+
+impl Life {
+    fn is_deprecated(self) -> bool {
+        target() >= (3, self.0)
+    }
+
+    fn is_removed(self) -> bool {
+        target() >= (3, self.1)
+    }
+
+    fn finding(self, place: Node, subject: &str) -> Finding {
+        let removed = self.1;
+        if self.is_removed() {
+            Finding::new(place, format!("{subject} was removed in Python 3.{removed}"))
+                .severity(Severity::Error)
+        } else {
+            Finding::new(place, format!("{subject} is deprecated, and Python 3.{removed} removes it"))
+        }
+    }
+}
 
 pub fn call(node: Node) -> Option<Finding> {
     let call = Call::cast(node)?;

@@ -1,8 +1,13 @@
+use std::sync::LazyLock;
+
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::is_guarded;
+use recoat_table_engine::Engine;
 
-use crate::deprecated::{arguments, methods, names};
-use crate::tables::{apis::APIS, methods::METHODS};
+use crate::deprecated::{HOOKS, arguments};
+
+include!(concat!(env!("OUT_DIR"), "/deprecated-api.rs"));
+static TABLE: LazyLock<Engine> = LazyLock::new(|| Engine::compiled(KEYS, ROWS, HOOKS));
 
 rule! {
     /// Finds functions, classes and methods of the standard library that the target has deprecated or removed.
@@ -39,48 +44,37 @@ rule! {
     ///
     /// If the oldest Python that the project declares lacks the successor, the fix works on both versions, with
     /// a fallback import or a version check. There is none while the target still has the old name.
+    ///
+    #[doc = docs!()]
     id: "deprecated-api",
     known_as: &["UP005", "UP035", "DTZ003", "DTZ004"],
     risk: "Some successors differ in detail. `time.clock` counted processor time on Unix and `perf_counter` \
            does not, and `string.letters` followed the locale. An object of unknown class may have only \
            the old method.",
     tags: &["deprecation"],
-    kinds: &["attribute", "import_from_statement", "call"],
-    triggers: &TRIGGERS,
-    words: &["ast"],
+    kinds: &["attribute", "import_statement", "import_from_statement", "call"],
+    triggers: &arguments::TRIGGERS,
+    words: WORDS,
+    survey: true,
 }
 
-const TRIGGERS: [&str; APIS.len() + METHODS.len() + arguments::TRIGGERS.len()] = {
-    let mut triggers = [""; _];
-    let mut index = 0;
-    while index < triggers.len() {
-        triggers[index] = match index.checked_sub(APIS.len()) {
-            None => APIS[index].trigger(),
-            Some(index) if index < METHODS.len() => METHODS[index].name,
-            Some(index) => arguments::TRIGGERS[index - METHODS.len()],
-        };
-        index += 1;
-    }
-    triggers
-};
+pub fn survey(file: &'static File) -> Vec<(String, String)> {
+    TABLE.survey(file)
+}
 
 fn check(node: Node) -> Vec<Finding> {
-    let findings = match node.kind() {
-        "attribute" => Vec::from_iter(names::attribute(node).or_else(|| methods::attribute(node))),
-        "call" => Vec::from_iter(arguments::call(node)),
-        _ => names::import_statement(node).unwrap_or_default(),
+    let weigh = |place: Node, finding: Finding| {
+        let defer = |fix: Fix| Some(fix.required_if(false).at_best(Grade::Speculative));
+        if is_survived(place) { finding.severity(Severity::Warning).revise_fixes(defer) } else { finding }
     };
-    if findings.is_empty() || !is_survived(node) {
-        return findings;
-    }
-    let defer = |fix: Fix| Some(fix.required_if(false).at_best(Grade::Speculative));
-    findings.into_iter().map(|finding| finding.severity(Severity::Warning).revise_fixes(defer)).collect()
+    let sites = TABLE.check(node).into_iter().map(|site| weigh(site.node, site.finding));
+    sites.chain(arguments::call(node).map(|finding| weigh(node, finding))).collect()
 }
 
 /// Whether the program already goes on without the name, so that a fix would bring dead code back to life.
 fn is_survived(node: Node) -> bool {
     // `UserDict` and its like are what came before the abstract classes, and Python 3 has none of them.
-    let falls_back_in_vain = node.is("import_from_statement")
+    let falls_back_in_vain = node.enclosing("import_from_statement").is_some()
         && node.enclosing("try_statement").is_some_and(|attempt| attempt.text().contains("from User"));
     !node.file().is_python2() && !falls_back_in_vain && is_guarded(node)
 }

@@ -1,7 +1,18 @@
-use recoat_sdk::prelude::*;
-use recoat_sdk::python::{is_guarded, target};
+use std::sync::LazyLock;
 
-use crate::tables::modules::{MODULES, WORDS};
+use recoat_sdk::prelude::*;
+use recoat_sdk::python::is_guarded;
+use recoat_table_engine::{Engine, Hooks};
+
+include!(concat!(env!("OUT_DIR"), "/deprecated-module.rs"));
+static TABLE: LazyLock<Engine> = LazyLock::new(|| Engine::compiled(KEYS, ROWS, HOOKS));
+
+const HOOKS: Hooks = Hooks {
+    spares_import: |name, _| is_guarded(name),
+    spares_use: |node, _| is_guarded(node),
+    follows_exports: false,
+    ..Hooks::DEFAULT
+};
 
 rule! {
     /// Finds imports of standard modules that the target has deprecated or removed.
@@ -16,35 +27,14 @@ rule! {
     ///
     /// A module that the target lacks is an error, and one that it only deprecates is a warning. An import
     /// behind a version check or a fallback is not reported, nor is a module of the project's own.
+    ///
+    #[doc = docs!()]
     id: "deprecated-module",
     known_as: &["UP023"],
     kinds: &["import_statement", "import_from_statement"],
-    words: &WORDS,
+    words: WORDS,
 }
 
 fn check(statement: Node) -> Vec<Finding> {
-    let from = statement.field("module_name");
-    if let Some(finding) = from.and_then(|module| report(module, module.text())) {
-        return vec![finding];
-    }
-    let entry = |entry: Node| {
-        let name = entry.field("name").unwrap_or(entry);
-        match from {
-            Some(package) => report(name, &format!("{}.{}", package.text(), name.text())),
-            None => report(name, name.text()),
-        }
-    };
-    statement.fields("name").filter_map(entry).collect()
-}
-
-fn report(node: Node, path: &str) -> Option<Finding> {
-    let holds =
-        |name: &str| path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-    let module = MODULES.iter().find(|module| holds(module.name) && module.life.is_deprecated())?;
-    // Python 3.13 withdrew this deprecation.
-    let is_restored = module.name == "optparse" && target() >= (3, 13);
-    if is_restored || is_guarded(node) || node.file().imports_own(module.name) {
-        return None;
-    }
-    Some(module.life.finding(node, &format!("the module `{}`", module.name)).advice(module.advice))
+    TABLE.findings(statement)
 }

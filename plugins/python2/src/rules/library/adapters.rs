@@ -2,10 +2,48 @@
 
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Precedence, Str, Type, operand, remove_statement};
+use recoat_table_engine::template::rewrite;
+use recoat_table_engine::{Hooks, Rewriter, Row};
 
-use super::template::rewrite;
+use super::{dict_mixin, fallbacks};
 
-pub fn imap(node: Node, _: &str) -> Vec<Fix> {
+pub const HOOKS: Hooks = Hooks {
+    spares_import: |name, _| name.statement().is_some_and(fallbacks::is_spared),
+    spares_use: fallbacks::is_use_spared,
+    rewriter,
+    import_instead,
+    follows_exports: false,
+    ..Hooks::DEFAULT
+};
+
+fn rewriter(row: Row) -> Option<Rewriter> {
+    Some(match (row.owner(), row.word()) {
+        ("commands", "getstatusoutput") => wait_status,
+        ("itertools", "imap") => imap,
+        ("new", "instancemethod") | ("types", "MethodType" | "UnboundMethodType") => method_type,
+        ("operator", "__div__" | "div" | "__idiv__" | "idiv") => division,
+        ("string", "maketrans") => maketrans,
+        ("string", _) if row.change.id == "string-methods" => string_method,
+        ("sys", "exc_clear" | "setdefaultencoding") => remove_call,
+        ("sys", "exitfunc") => exitfunc,
+        ("types", "InstanceType") => instance_type,
+        ("types", "StringType" | "StringTypes") => string_type,
+        ("UserDict", "DictMixin") => dict_mixin::fixes,
+        _ => return None,
+    })
+}
+
+fn import_instead(row: Row, variable: &Binding) -> Option<&'static str> {
+    match row.name {
+        "cStringIO" | "StringIO" if variable.name.contains("Bytes") => Some("io.BytesIO"),
+        "commands.getstatusoutput" if !variable.uses.iter().copied().any(reads_status) => {
+            Some("subprocess.getstatusoutput")
+        }
+        _ => None,
+    }
+}
+
+fn imap(node: Node, _: &str) -> Vec<Fix> {
     let call = Call::of_callee(node).filter(|call| !call.node.has_comment());
     let fix = |new: &str| Fix::safe(format!("Use `{new}`")).required().replace(node, builtin(new));
     let is_callable = |function: &Node| function.is("lambda") || function.builtin().is_some();
@@ -20,7 +58,7 @@ pub fn imap(node: Node, _: &str) -> Vec<Fix> {
 }
 
 /// A method no longer records a class, and one with no instance is the plain function.
-pub fn method_type(node: Node, name: &str) -> Vec<Fix> {
+fn method_type(node: Node, name: &str) -> Vec<Fix> {
     let call = Call::of_callee(node).filter(|call| !call.node.has_comment());
     let fix = Fix::risky("Use `types.MethodType`").required();
     let fix = match name {
@@ -38,13 +76,13 @@ pub fn method_type(node: Node, name: &str) -> Vec<Fix> {
         Some((_, [_, instance, class])) => vec![fix.delete(Span::new(instance.end(), class.end()))],
         None if name == "MethodType" => Vec::new(),
         None if name == "UnboundMethodType" => {
-            [fix].into_iter().chain(rewrite("{types}.FunctionType", &[], node)).collect()
+            [fix].into_iter().chain(rewrite("${types}.FunctionType", &[], node)).collect()
         }
         None => vec![fix],
     }
 }
 
-pub fn string_method(node: Node, name: &str) -> Vec<Fix> {
+fn string_method(node: Node, name: &str) -> Vec<Fix> {
     let name = name.trim_end_matches("fields");
     let call = Call::of_callee(node).filter(|call| call.list.is("argument_list"));
     let arguments = call.map(Call::arguments).unwrap_or_default();
@@ -54,7 +92,7 @@ pub fn string_method(node: Node, name: &str) -> Vec<Fix> {
         (Span::new(node.start(), end), subject)
     });
     let Some((head, subject)) = head.filter(|_| call.is_some_and(|it| !it.node.has_comment())) else {
-        return Vec::from_iter(rewrite(&format!("{{:str}}.{name}"), &[], node));
+        return Vec::from_iter(rewrite(&format!("${{:str}}.{name}"), &[], node));
     };
     // `string.zfill` took numbers too.
     let receiver = match name == "zfill" && Type::of(subject) != Some(Type::Str) {
@@ -84,12 +122,13 @@ pub fn string_method(node: Node, name: &str) -> Vec<Fix> {
 }
 
 /// `operator.div` rounded down only where both operands were integers.
-pub fn division(node: Node, name: &str) -> Vec<Fix> {
+fn division(node: Node, name: &str) -> Vec<Fix> {
     let in_place = if name.contains("idiv") { "i" } else { "" };
-    let [exact, floor] = ["truediv", "floordiv"].map(|function| format!("{{operator}}.{in_place}{function}"));
+    let [exact, floor] =
+        ["truediv", "floordiv"].map(|function| format!("${{operator}}.{in_place}{function}"));
     let otherwise = if in_place.is_empty() { "a / b".to_owned() } else { format!("{exact}(a, b)") };
     let classic = format!(
-        "lambda a, b: a // b if {{:isinstance}}(a, int) and {{:isinstance}}(b, int) else {otherwise}"
+        "lambda a, b: a // b if ${{:isinstance}}(a, int) and ${{:isinstance}}(b, int) else {otherwise}"
     );
     let operands = Call::of_callee(node).and_then(Call::exactly::<2>).map(|pair| pair.map(Type::of));
     // Two lambdas are never equal, so they cannot stand for a function that is looked up or compared.
@@ -113,18 +152,18 @@ pub fn division(node: Node, name: &str) -> Vec<Fix> {
 }
 
 /// `commands.getstatusoutput` gave the status as `wait` does, with the exit code in its second byte.
-pub fn wait_status(node: Node, _: &str) -> Vec<Fix> {
+fn wait_status(node: Node, _: &str) -> Vec<Fix> {
     let template = if reads_status(node) {
         "lambda command: next((code << 8 if code > 0 else -code, output) \
-         for code, output in [{subprocess}.getstatusoutput(command)])"
+         for code, output in [${subprocess}.getstatusoutput(command)])"
     } else {
-        "{subprocess}.getstatusoutput"
+        "${subprocess}.getstatusoutput"
     };
     Vec::from_iter(rewrite(template, &[], node))
 }
 
 /// Whether a use of `getstatusoutput` may want more of the status than whether it is zero.
-pub fn reads_status(function: Node) -> bool {
+fn reads_status(function: Node) -> bool {
     let Some(call) = Call::of_callee(function) else { return true };
     let tests_for_zero = |usage: &Node| {
         let is_zero_test = |parent: Node| match parent.kind() {
@@ -144,7 +183,7 @@ pub fn reads_status(function: Node) -> bool {
     }
 }
 
-pub fn maketrans(node: Node, _: &str) -> Vec<Fix> {
+fn maketrans(node: Node, _: &str) -> Vec<Fix> {
     let arguments = Call::of_callee(node).map(Call::positional).unwrap_or_default();
     let as_bytes = |fix: Fix, argument: &Node| match Str::all(*argument) {
         Some(all) if all.iter().all(|it| it.is_bytes()) => fix,
@@ -156,15 +195,15 @@ pub fn maketrans(node: Node, _: &str) -> Vec<Fix> {
         }
         _ => fix.wrap(*argument, "(", ").encode(\"latin-1\")"),
     };
-    let text = rewrite("{:str}.maketrans", &[], node);
-    let bytes = rewrite("{:bytes}.maketrans", &[], node).map(|fix| {
+    let text = rewrite("${:str}.maketrans", &[], node);
+    let bytes = rewrite("${:bytes}.maketrans", &[], node).map(|fix| {
         arguments.iter().fold(fix, as_bytes).symptoms(&["a bytes-like object is required, not 'dict'"])
     });
     let is_binary = arguments.iter().any(|it| Type::of(*it) == Some(Type::Bytes));
     if is_binary { Vec::from_iter(bytes) } else { text.into_iter().chain(bytes).collect() }
 }
 
-pub fn remove_call(node: Node, _: &str) -> Vec<Fix> {
+fn remove_call(node: Node, _: &str) -> Vec<Fix> {
     let statement =
         Call::of_callee(node).and_then(|call| call.node.parent()?.of_kind("expression_statement"));
     let fix = match statement.filter(|it| !it.has_comment()) {
@@ -174,7 +213,7 @@ pub fn remove_call(node: Node, _: &str) -> Vec<Fix> {
     Vec::from_iter(fix)
 }
 
-pub fn exitfunc(node: Node, _: &str) -> Vec<Fix> {
+fn exitfunc(node: Node, _: &str) -> Vec<Fix> {
     let assignment = node
         .fills("assignment", "left")
         .filter(|it| it.parent().is_some_and(|it| it.is("expression_statement")));
@@ -195,19 +234,19 @@ fn is_checked_class(node: Node) -> bool {
     })
 }
 
-pub fn string_type(node: Node, name: &str) -> Vec<Fix> {
+fn string_type(node: Node, name: &str) -> Vec<Fix> {
     let templates: &[&str] = match (name, is_checked_class(node)) {
-        ("StringType", true) => &["{:str}", "({:str}, {:bytes})", "{:bytes}"],
-        ("StringType", false) => &["{:str}", "{:bytes}"],
-        (_, true) => &["{:str}", "({:str}, {:bytes})"],
-        (_, false) => &["({:str},)", "({:str}, {:bytes})"],
+        ("StringType", true) => &["${:str}", "(${:str}, ${:bytes})", "${:bytes}"],
+        ("StringType", false) => &["${:str}", "${:bytes}"],
+        (_, true) => &["${:str}", "(${:str}, ${:bytes})"],
+        (_, false) => &["(${:str},)", "(${:str}, ${:bytes})"],
     };
     templates.iter().filter_map(|it| rewrite(it, &[], node)).collect()
 }
 
 /// No object is an instance of a classic class any more, but the code may have meant any instance at all.
-pub fn instance_type(node: Node, _: &str) -> Vec<Fix> {
-    let has_attributes = |subject: Node, at: Node| rewrite("{:hasattr}($0, \"__dict__\")", &[subject], at);
+fn instance_type(node: Node, _: &str) -> Vec<Fix> {
+    let has_attributes = |subject: Node, at: Node| rewrite("${:hasattr}($0, \"__dict__\")", &[subject], at);
     if let Some((call, 1)) = Call::of_argument(node).filter(|(call, _)| call.callee.is_builtin("isinstance"))
     {
         let other = call.exactly().and_then(|[subject, _]| has_attributes(subject, call.node));
@@ -219,9 +258,9 @@ pub fn instance_type(node: Node, _: &str) -> Vec<Fix> {
             Call::cast(asked.parts().next()?).filter(|it| it.callee.is_builtin("type"))?.exactly()?;
         match asked.field("operators")?.text() {
             "is" | "==" => has_attributes(subject, asked),
-            "is not" | "!=" | "<>" => rewrite("not {:hasattr}($0, \"__dict__\")", &[subject], asked),
+            "is not" | "!=" | "<>" => rewrite("not ${:hasattr}($0, \"__dict__\")", &[subject], asked),
             _ => None,
         }
     });
-    guess.into_iter().chain(rewrite("{:object}", &[], node)).collect()
+    guess.into_iter().chain(rewrite("${:object}", &[], node)).collect()
 }

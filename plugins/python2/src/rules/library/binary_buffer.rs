@@ -122,8 +122,9 @@ fn is_binary_use(buffer: Node) -> bool {
         return true;
     }
     let callee = call.map(|call| Call::cast(call.callee).unwrap_or(call).callee);
-    callee
-        .is_some_and(|it| it.meanings().iter().any(|name| BINARY_USERS.contains(&super::modules::root(name))))
+    callee.is_some_and(|it| {
+        it.meanings().iter().any(|name| BINARY_USERS.contains(&recoat_table_engine::names::root(name)))
+    })
 }
 
 /// `fuel` bounds how many variables and operators are followed.

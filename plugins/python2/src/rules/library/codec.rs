@@ -1,7 +1,6 @@
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Method, Str, Type, is_guarded};
-
-use super::template::{describe, expand};
+use recoat_table_engine::template::{describe, expand};
 
 rule! {
     /// Finds `encode` and `decode` with `hex`, `base64`, `zlib`, `rot13`, `string-escape` and their like.
@@ -44,29 +43,29 @@ const MIXED: [&str; 6] = [
 /// `$0` is the receiver. For encoding, the second form is the one that takes text.
 fn forms(codec: &str, encodes: bool) -> Option<&'static [&'static str]> {
     Some(match (codec, encodes) {
-        ("hex", true) => &["$0.hex()", "$0.encode(\"latin-1\").hex()", "{binascii}.hexlify($0)"],
-        ("hex", false) => &["{binascii}.unhexlify($0)", "{binascii}.unhexlify($0).decode(\"latin-1\")"],
+        ("hex", true) => &["$0.hex()", "$0.encode(\"latin-1\").hex()", "${binascii}.hexlify($0)"],
+        ("hex", false) => &["${binascii}.unhexlify($0)", "${binascii}.unhexlify($0).decode(\"latin-1\")"],
         ("base64", true) => &[
-            "{base64}.encodebytes($0).decode(\"ascii\")",
-            "{base64}.encodebytes($0.encode(\"latin-1\")).decode(\"ascii\")",
-            "{base64}.encodebytes($0)",
+            "${base64}.encodebytes($0).decode(\"ascii\")",
+            "${base64}.encodebytes($0.encode(\"latin-1\")).decode(\"ascii\")",
+            "${base64}.encodebytes($0)",
         ],
-        ("base64", false) => &["{base64}.b64decode($0)", "{base64}.b64decode($0).decode(\"latin-1\")"],
-        ("zlib" | "zip", true) => &["{zlib}.compress($0)", "{zlib}.compress($0.encode(\"latin-1\"))"],
-        ("zlib" | "zip", false) => &["{zlib}.decompress($0)", "{zlib}.decompress($0).decode(\"latin-1\")"],
-        ("bz2", true) => &["{bz2}.compress($0)", "{bz2}.compress($0.encode(\"latin-1\"))"],
-        ("bz2", false) => &["{bz2}.decompress($0)", "{bz2}.decompress($0).decode(\"latin-1\")"],
+        ("base64", false) => &["${base64}.b64decode($0)", "${base64}.b64decode($0).decode(\"latin-1\")"],
+        ("zlib" | "zip", true) => &["${zlib}.compress($0)", "${zlib}.compress($0.encode(\"latin-1\"))"],
+        ("zlib" | "zip", false) => &["${zlib}.decompress($0)", "${zlib}.decompress($0).decode(\"latin-1\")"],
+        ("bz2", true) => &["${bz2}.compress($0)", "${bz2}.compress($0.encode(\"latin-1\"))"],
+        ("bz2", false) => &["${bz2}.decompress($0)", "${bz2}.decompress($0).decode(\"latin-1\")"],
         ("quopri" | "quotedprintable", true) => &[
-            "{quopri}.encodestring($0, quotetabs=True).decode(\"ascii\")",
-            "{quopri}.encodestring($0.encode(\"latin-1\"), quotetabs=True).decode(\"ascii\")",
+            "${quopri}.encodestring($0, quotetabs=True).decode(\"ascii\")",
+            "${quopri}.encodestring($0.encode(\"latin-1\"), quotetabs=True).decode(\"ascii\")",
         ],
         ("quopri" | "quotedprintable", false) => {
-            &["{quopri}.decodestring($0)", "{quopri}.decodestring($0).decode(\"latin-1\")"]
+            &["${quopri}.decodestring($0)", "${quopri}.decodestring($0).decode(\"latin-1\")"]
         }
-        ("uu", true) => &["{codecs}.encode($0, \"uu\")", "{codecs}.encode($0.encode(\"latin-1\"), \"uu\")"],
-        ("uu", false) => &["{codecs}.decode($0, \"uu\")", "{codecs}.decode($0.encode(\"ascii\"), \"uu\")"],
-        ("rot13", true) => &["{codecs}.encode($0, \"rot13\")"],
-        ("rot13", false) => &["{codecs}.decode($0, \"rot13\")"],
+        ("uu", true) => &["${codecs}.encode($0, \"uu\")", "${codecs}.encode($0.encode(\"latin-1\"), \"uu\")"],
+        ("uu", false) => &["${codecs}.decode($0, \"uu\")", "${codecs}.decode($0.encode(\"ascii\"), \"uu\")"],
+        ("rot13", true) => &["${codecs}.encode($0, \"rot13\")"],
+        ("rot13", false) => &["${codecs}.decode($0, \"rot13\")"],
         ("stringescape", true) => &[
             "$0.decode(\"latin-1\").encode(\"unicode_escape\").decode(\"ascii\").replace(\"'\", \"\\\\'\")",
             "$0.encode(\"unicode_escape\").decode(\"ascii\").replace(\"'\", \"\\\\'\")",
@@ -74,7 +73,7 @@ fn forms(codec: &str, encodes: bool) -> Option<&'static [&'static str]> {
         ("stringescape", false) => &[
             "$0.encode(\"latin-1\", \"backslashreplace\").decode(\"unicode_escape\")",
             "$0.decode(\"unicode_escape\")",
-            "{codecs}.escape_decode($0)[0]",
+            "${codecs}.escape_decode($0)[0]",
         ],
         _ => return None,
     })
@@ -100,7 +99,7 @@ fn check(node: Node) -> Option<Finding> {
         forms.swap(0, 1);
     }
     if !encodes && codec == "hex" && Str::all(receiver).is_some() && kind == Some(Type::Str) {
-        forms[0] = "{:bytes}.fromhex($0)";
+        forms[0] = "${:bytes}.fromhex($0)";
     }
     let fix = |form: &&str| {
         let (before, after) = form.split_once("$0")?;
@@ -113,7 +112,7 @@ fn check(node: Node) -> Option<Finding> {
         Some(if before.is_empty() {
             fix
         } else {
-            fix.replace(Span::new(node.start(), inner.start()), expand(before, &[], node))
+            fix.replace(Span::new(node.start(), inner.start()), expand(before))
         })
     };
     let message = format!("Python 3's `{}` does not take the codec `{}`", method.name.text(), literal.body());

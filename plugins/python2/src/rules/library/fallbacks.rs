@@ -2,9 +2,11 @@
 
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, is_guarded};
+use recoat_table_engine::names::root;
+use recoat_table_engine::{Row, assignments_to, imported_names};
 
-use super::modules::{self, MODULES};
-use super::names;
+use super::removed_name::TABLE as NAMES;
+use super::renamed_module::TABLE as MODULES;
 
 /// Standard modules that old code tries first because they were new at the time.
 const NEWER: [&str; 9] =
@@ -32,6 +34,18 @@ pub fn is_spared(statement: Node) -> bool {
             && succeeds(body, statement)
     };
     is_handled || is_spared(attempt)
+}
+
+/// Whether the code copes without a name of a module, or puts it back. If the module is gone, its import decides.
+pub fn is_use_spared(node: Node, row: Row) -> bool {
+    let may_be_put_back = row.name != "sys.exitfunc" && MODULES.module(row.owner()).is_none();
+    !(node.is("attribute") && is_gone(row.owner()))
+        && (is_guarded(node) || (may_be_put_back && assignments_to(node).next().is_some()))
+}
+
+/// Whether importing the module fails on the target. `urllib` lives on as an empty package.
+fn is_gone(module: &str) -> bool {
+    MODULES.module(module).is_some_and(|row| row.change.keeps.is_empty())
 }
 
 /// Whether the import's failure is caught and the program goes on. Python 3 code is taken to mean that.
@@ -129,11 +143,11 @@ fn fails(statement: Node) -> bool {
     if !matches!(statement.kind(), "import_statement" | "import_from_statement") {
         return false;
     }
-    let from = statement.field("module_name").map(Node::text);
-    statement.fields("name").map(|entry| entry.field("name").unwrap_or(entry).text()).any(|name| match from {
-        Some(module) => modules::is_gone(module) || !names::exists(module, name),
-        None => modules::is_gone(name) || name == "dummy_threading",
-    })
+    let is_removed = |name: &str| NAMES.replacement(name).or_else(|| MODULES.replacement(name)).is_some();
+    let is_from = statement.is("import_from_statement");
+    imported_names(statement)
+        .iter()
+        .any(|name| is_gone(name) || name == "dummy_threading" || (is_from && is_removed(name)))
 }
 
 /// Whether a handler gives the names of a failed import a real value on the target.
@@ -154,9 +168,10 @@ fn stands_in(handler: Node, statement: Node) -> bool {
 
 /// Whether the body of a `try` is sure to work on the target, so that the `fallback` does not run.
 fn succeeds(body: Node, fallback: Node) -> bool {
+    let homes = || MODULES.changes().flat_map(|change| &change.to);
     let is_standard = |module: &str| {
-        let module = modules::root(module);
-        NEWER.contains(&module) || MODULES.iter().any(|it| modules::root(it.new) == module)
+        let module = root(module);
+        NEWER.contains(&module) || homes().any(|new| root(new) == module)
     };
     let works = |statement: Node| {
         let module = statement.field("module_name").or_else(|| statement.field("name"));

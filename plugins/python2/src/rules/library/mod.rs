@@ -7,18 +7,11 @@ mod changed_call;
 mod codec;
 mod dict_mixin;
 mod fallbacks;
-mod from_imports;
-mod layout;
-mod modules;
-mod names;
-mod plain_imports;
 mod removed_method;
 mod removed_name;
 mod renamed_module;
 mod repeated_fallback;
 mod stricter_library;
-mod template;
-mod uses;
 
 pub use fallbacks::follows_dead_import;
 use recoat_sdk::{File, Rule, project};
@@ -38,6 +31,7 @@ pub const RULES: &[Rule] = porting_rules![
 ];
 
 pub fn facts(file: &'static File) -> Vec<(String, String)> {
-    let is_needed = ["binary-buffer", "removed-name", "renamed-module"].into_iter().any(project::is_selected);
-    if is_needed { layout::facts(file) } else { Vec::new() }
+    let tables = [("removed-name", &removed_name::TABLE), ("renamed-module", &renamed_module::TABLE)];
+    let selected = tables.into_iter().filter(|(rule, _)| project::is_selected(rule));
+    selected.flat_map(|(_, table)| table.survey(file)).collect()
 }

@@ -1,6 +1,12 @@
-use recoat_sdk::prelude::*;
+use std::sync::LazyLock;
 
-use super::{fallbacks, from_imports, modules, plain_imports};
+use recoat_sdk::prelude::*;
+use recoat_table_engine::Engine;
+
+use super::{adapters, fallbacks};
+
+include!(concat!(env!("OUT_DIR"), "/renamed-module.rs"));
+pub static TABLE: LazyLock<Engine> = LazyLock::new(|| Engine::compiled(KEYS, ROWS, adapters::HOOKS));
 
 rule! {
     /// Finds imports of modules that Python 3 renamed, merged or split, and ports their uses.
@@ -32,21 +38,17 @@ rule! {
     ///
     /// In Python 3 code, an import whose failure is caught stays dead. A port revives it, as Python 2 ran it. But if
     /// Python 3 can already read the file, and the `try` also acts on the import, a failing test must ask for that.
+    ///
+    #[doc = docs!()]
     id: "renamed-module",
     risk: "`io.StringIO` takes only text, `hashlib` only bytes, and `urlopen` and `pickle.dumps` give bytes. \
            `configparser` refuses repeated keys, and `html.parser` raises no error for bad markup.",
     severity: Severity::Error,
-    kinds: &["import_statement", "import_from_statement"],
-    words: modules::WORDS,
+    kinds: &["import_statement", "import_from_statement", "call"],
+    words: WORDS,
     survey: true,
 }
 
 fn check(node: Node) -> Vec<Finding> {
-    let wanted =
-        |module: &str| modules::find(module).is_some() || matches!(modules::root(module), "email" | "test");
-    let findings = match node.kind() {
-        "import_statement" => plain_imports::check(node, wanted),
-        _ => from_imports::check(node, wanted),
-    };
-    fallbacks::defer_to_tests(node, findings)
+    fallbacks::defer_to_tests(node, TABLE.findings(node))
 }

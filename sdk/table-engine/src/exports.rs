@@ -1,0 +1,142 @@
+//! Which variables other files read by name. The index knows who imports a module, but not what they take from it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use memchr::memmem;
+use recoat_sdk::prelude::*;
+use recoat_table::{Language, names};
+
+use crate::Engine;
+use crate::syntax::{self, Call};
+
+impl Engine {
+    /// The facts that this engine's checks ask for.
+    pub fn survey(&'static self, file: &'static File) -> Vec<(String, String)> {
+        let mut keys = BTreeSet::new();
+        if self.language == Language::Python {
+            self.find_reads(file, &mut keys);
+        }
+        if self.hooks.follows_exports {
+            let aliased = self.words_to_follow().filter(|word| gives_other_name(file, word));
+            keys.extend(aliased.map(|word| format!("aliased {word}")));
+        }
+        keys.into_iter().map(|key| (key, String::new())).collect()
+    }
+
+    /// Whether code outside the file, or outside a class, may read this variable by its name.
+    pub fn is_exported(&self, variable: &Binding) -> bool {
+        if self.language == Language::JavaScript {
+            return variable.uses.iter().any(|usage| usage.enclosing("export_specifier").is_some());
+        }
+        let (file, name) = (variable.scope.file(), variable.name.as_str());
+        let listed = variable.scope.lookup("__all__").into_iter().flat_map(|all| &all.definitions);
+        let mut lists = listed.filter_map(|definition| definition.node.statement()).map(Node::text);
+        let is_read = |name: &str| {
+            let readers = project::facts(&format!("read {} {name}", names::last(file.module())));
+            readers.iter().any(|fact| fact.path != file.path())
+        };
+        variable.scope.is("class_definition")
+            || (variable.scope.is("module")
+                && (lists.any(|list| words(list).any(|word| word == name))
+                    || is_read(name)
+                    || (!self.words().contains(name) && is_read("*"))))
+    }
+
+    /// Whether a row may bear on this file. It costs no parse.
+    pub fn concerns(&'static self, file: &File) -> bool {
+        let is_spelled = |change: &'static recoat_table::Change| {
+            change.words(self.language).iter().any(|word| file.text().contains(word))
+        };
+        self.changes().any(is_spelled) || self.has_aliases()
+    }
+
+    /// Whether some file gives another name to something whose every call may need a change.
+    pub(crate) fn has_aliases(&'static self) -> bool {
+        let is_aliased = |word: &str| !project::facts(&format!("aliased {word}")).is_empty();
+        *self.has_aliases.get_or_init(|| self.words_to_follow().any(is_aliased))
+    }
+
+    fn words_to_follow(&'static self) -> impl Iterator<Item = &'static str> {
+        let changes = self.changes().filter(|change| change.follows_aliases());
+        changes.flat_map(|change| &change.names).map(|name| names::last(name))
+    }
+
+    /// Searches the text, since a survey sees every file and must not parse them all. A module is known by its
+    /// last word, so a variable may be taken for exported though it is not. It then merely keeps its name.
+    fn find_reads(&self, file: &'static File, keys: &mut BTreeSet<String>) {
+        let (text, old) = (file.text(), self.words());
+        // An alias can be any word, but only a table that follows exports asks about one.
+        let follows = self.hooks.follows_exports;
+        let mut note =
+            |module: &str, name: &str| _ = keys.insert(format!("read {} {name}", names::last(module)));
+        let (mut imported, mut starred) = (BTreeMap::new(), Vec::new());
+        for (before, after) in around(text, "import") {
+            let line = before.rsplit(['\n', ';', ':']).next().unwrap_or_default().trim();
+            let list = import_list(after.trim_start_matches(' '));
+            let entries = list.split(',').filter_map(|entry| {
+                let (name, alias) = entry.split_once(" as ").unwrap_or((entry, entry));
+                Some((words(alias).last()?, words(name).last()?))
+            });
+            imported.extend(entries);
+            let Some(module) = line.strip_prefix("from ").map(str::trim) else { continue };
+            // `from . import name` reads the file's own package.
+            let folder = file.path().rsplit('/').nth(1).unwrap_or_default();
+            let module = if module.ends_with('.') { folder } else { module };
+            starred.extend(list.starts_with('*').then_some(module));
+            words(list).filter(|name| follows || old.contains(name)).for_each(|name| note(module, name));
+        }
+        if !starred.is_empty() {
+            let used: BTreeSet<&str> =
+                words(text).filter(|word| old.contains(word) && !imported.contains_key(word)).collect();
+            for module in starred {
+                used.iter().copied().chain(follows.then_some("*")).for_each(|name| note(module, name));
+            }
+        }
+        // `patch.object(module, "name")` reads a name as `module.name` does.
+        for (before, after) in [".", ", \"", ", '"].into_iter().flat_map(|joint| around(text, joint)) {
+            let owner = before.rsplit(|letter| !is_in_word(letter)).next().unwrap_or_default();
+            let name = after.split(|letter| !is_in_word(letter)).next().unwrap_or_default();
+            if !matches!(owner, "" | "self")
+                && (old.contains(name) || (follows && imported.contains_key(owner)))
+            {
+                note(imported.get(owner).unwrap_or(&owner), name);
+            }
+        }
+    }
+}
+
+/// The names of an import statement, from the text that follows its keyword.
+fn import_list(text: &str) -> &str {
+    let mut breaks = text.match_indices('\n').map(|(at, _)| at);
+    let end =
+        if text.starts_with('(') { text.find(')') } else { breaks.find(|at| !text[..*at].ends_with('\\')) };
+    &text[..end.unwrap_or(text.len())]
+}
+
+/// Whether the file does anything with a word but import it as it is and call it.
+fn gives_other_name(file: &'static File, word: &str) -> bool {
+    let is_plain = |node: Node| {
+        let read =
+            node.parent().filter(|outer| syntax::member(*outer).is_some_and(|member| member.word == node));
+        let is_imported = node.parent().is_some_and(|outer| match outer.kind() {
+            "dotted_name" => outer.parent().is_some_and(|entry| !entry.is("aliased_import")),
+            kind => kind == "import_specifier" && outer.field("alias").is_none(),
+        });
+        is_imported || Call::of_callee(read.unwrap_or(node)).is_some()
+    };
+    let spells = |node: &Node| node.kind().contains("identifier") && node.text() == word;
+    file.text().contains(word) && !file.root().subtree().filter(spells).all(is_plain)
+}
+
+/// The text before and after each occurrence of `part`.
+fn around<'a>(text: &'a str, part: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    memmem::find_iter(text.as_bytes(), part).map(|at| (&text[..at], &text[at + part.len()..]))
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|letter| !is_in_word(letter)).filter(|word| !word.is_empty())
+}

@@ -1,0 +1,142 @@
+//! Looks rows up. A call decodes only those that it meets.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use recoat_table::{Change, Excerpt, Kind, Language, names};
+
+use crate::{Hooks, Row};
+
+pub struct Engine {
+    pub package: &'static str,
+    pub language: Language,
+    pub(crate) hooks: Hooks,
+    /// The keys of all rows, sorted, each with its row's index.
+    keys: &'static [(&'static str, usize)],
+    /// The rows as JSON, where they are compiled in.
+    encoded: &'static [&'static str],
+    changes: Vec<OnceLock<Box<Change>>>,
+    words: OnceLock<BTreeSet<&'static str>>,
+    pub(crate) has_aliases: OnceLock<bool>,
+}
+
+impl Engine {
+    /// For the standard library's rows, as `Table::to_rust` wrote them.
+    pub fn compiled(keys: &'static [(&str, usize)], rows: &'static [&str], hooks: Hooks) -> Self {
+        let changes = rows.iter().map(|_| OnceLock::new()).collect();
+        let (package, language) = ("python", Language::Python);
+        Self {
+            package,
+            language,
+            hooks,
+            keys,
+            encoded: rows,
+            changes,
+            words: OnceLock::new(),
+            has_aliases: OnceLock::new(),
+        }
+    }
+
+    pub fn loaded(excerpt: Excerpt) -> Self {
+        let keyed = |(index, change): (usize, &Change)| {
+            change.keys().into_iter().map(move |key| (&*key.leak(), index))
+        };
+        let mut keys: Vec<(&str, usize)> = excerpt.changes.iter().enumerate().flat_map(keyed).collect();
+        keys.sort_unstable();
+        Self {
+            package: excerpt.package.leak(),
+            language: excerpt.language,
+            hooks: Hooks::DEFAULT,
+            keys: keys.leak(),
+            encoded: &[],
+            changes: excerpt.changes.into_iter().map(|change| Box::new(change).into()).collect(),
+            words: OnceLock::new(),
+            has_aliases: OnceLock::new(),
+        }
+    }
+
+    fn change(&'static self, index: usize) -> &'static Change {
+        let decode = || serde_json::from_str(self.encoded[index]).expect("the build wrote this row");
+        self.changes[index].get_or_init(decode)
+    }
+
+    pub fn changes(&'static self) -> impl Iterator<Item = &'static Change> {
+        (0..self.changes.len()).map(|index| self.change(index))
+    }
+
+    pub(crate) fn is_standard_library(&self) -> bool {
+        self.package == "python"
+    }
+
+    fn keys_from(&self, key: &str) -> &'static [(&'static str, usize)] {
+        &self.keys[self.keys.partition_point(|(other, _)| *other < key)..]
+    }
+
+    fn under(&'static self, key: &str) -> Vec<(&'static str, &'static Change)> {
+        let found = self.keys_from(key).iter().take_while(|(other, _)| *other == key);
+        found.map(|(key, index)| (*key, self.change(*index))).collect()
+    }
+
+    /// Whether any row is about this module or name, or about something in it.
+    pub(crate) fn reaches_into(&self, name: &str) -> bool {
+        let alike = self.keys_from(name).iter().take_while(|(key, _)| key.starts_with(name));
+        alike.into_iter().any(|(key, _)| names::is_within(key, name))
+    }
+
+    /// The last words of the old names and of their modules.
+    pub(crate) fn words(&self) -> &BTreeSet<&'static str> {
+        self.words.get_or_init(|| {
+            let full_names = self.keys.iter().map(|(key, _)| *key).filter(|key| !key.starts_with(['.', '=']));
+            full_names.flat_map(|name| [names::last(name), names::last(names::parent(name))]).collect()
+        })
+    }
+
+    /// The rows that are in force for a name in a module.
+    pub fn name(&'static self, name: &str) -> Vec<Row> {
+        let mut listed = self.under(name);
+        listed.retain(|(_, change)| change.kind == Kind::Name);
+        if listed.is_empty() {
+            let moves = |change: &Change| {
+                change.split_into().is_some() && !change.keeps.iter().any(|kept| kept == names::last(name))
+            };
+            let split = self.under(names::parent(name)).into_iter().find(|(_, change)| moves(change));
+            listed.extend(split.map(|(_, change)| (&*name.to_owned().leak(), change)));
+        }
+        listed.into_iter().filter_map(|(name, change)| Row::in_force(self, change, name)).collect()
+    }
+
+    /// The one of those that takes the name away.
+    pub fn replacement(&'static self, name: &str) -> Option<Row> {
+        self.name(name).into_iter().find(|row| !row.change.keeps_name())
+    }
+
+    /// The row that is in force for a module, or for a package around it.
+    pub fn module(&'static self, path: &str) -> Option<Row> {
+        let separator = if self.language == Language::Python { '.' } else { '/' };
+        let mut outer = std::iter::successors(Some(path), |path| Some(path.rsplit_once(separator)?.0));
+        let (name, change) = outer.find_map(|prefix| {
+            let applies = |change: &Change| {
+                change.kind == Kind::Module && (prefix == path || change.split_into().is_none())
+            };
+            self.under(prefix).into_iter().find(|(_, change)| applies(change))
+        })?;
+        Row::in_force(self, change, name)
+    }
+
+    /// The rows that are in force for a member of any class. Each has the first of its names that ends in the word.
+    pub(crate) fn member(&'static self, word: &str) -> Vec<Row> {
+        // This runs on every attribute, and most tables have no members.
+        if !self.keys.first().is_some_and(|(key, _)| key.starts_with('.')) || !self.words().contains(word) {
+            return Vec::new();
+        }
+        let row = |(_, change): (_, &'static Change)| {
+            Row::in_force(self, change, change.names.iter().find(|name| names::last(name) == word)?)
+        };
+        self.under(&format!(".{word}")).into_iter().filter_map(row).collect()
+    }
+
+    pub(crate) fn has_keyword(&self, word: &str) -> bool {
+        let key = format!("={word}");
+        self.keys_from(&key).first().is_some_and(|(other, _)| *other == key)
+    }
+}
