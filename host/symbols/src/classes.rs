@@ -9,32 +9,29 @@ use crate::index::{Family, Index, Place, Use};
 use crate::summary::{Expr, Summary};
 
 impl Index {
-    /// The classes that inherit from one, at any depth, nearest first.
-    pub(crate) fn subclasses(&self, name: &str) -> Vec<Place> {
-        let mut seen = BTreeSet::from([name.to_owned()]);
-        let (mut found, mut next, mut searched) = (Vec::new(), Some(name.to_owned()), 0);
-        while let Some(base) = next {
-            let heirs = self
-                .uses(&base, Role::Base)
-                .into_iter()
-                .map(|Use { path, word, .. }| Place { path, local: word });
-            found.extend(heirs.filter(|heir| seen.insert(self.full_name(heir))));
-            next = found.get(searched).map(|heir| self.full_name(heir));
-            searched += 1;
+    /// The classes that inherit from one, at any depth, nearest first. `home` is its file, if it is the project's.
+    pub(crate) fn subclasses(&self, name: &str, home: Option<&str>) -> Vec<Place> {
+        let (mut seen, mut found) = (BTreeSet::from([name.to_owned()]), Vec::<Place>::new());
+        let mut heirs = self.uses(name, home, Role::Base);
+        for searched in 0.. {
+            let places = heirs.into_iter().map(|Use { path, word, .. }| Place { path, local: word });
+            found.extend(places.filter(|heir| seen.insert(self.full_name(heir))));
+            let Some(next) = found.get(searched) else { break };
+            heirs = self.uses(&self.full_name(next), Some(&next.path), Role::Base);
         }
         found
     }
 
     /// The members that any file binds on a class from outside its body.
     pub(crate) fn patched_members(&self, class: &Place) -> BTreeSet<String> {
-        // Its own file can reach it without its name, as by `cls`.
-        let (name, at_home) = (self.full_name(class), self.uses_in_file(Role::Patched, &class.path));
-        let patches = self.uses(&name, Role::Patched).into_iter().chain(uses_of(&at_home, &name).cloned());
-        patches.map(|patch| patch.word).collect()
+        self.uses(&self.full_name(class), Some(&class.path), Role::Patched)
+            .into_iter()
+            .map(|patch| patch.word)
+            .collect()
     }
 
-    pub(crate) fn raisers(&self, class: &str) -> BTreeSet<String> {
-        self.uses(class, Role::Raised).into_iter().map(|raise| raise.path).collect()
+    pub(crate) fn raisers(&self, class: &str, home: Option<&str>) -> BTreeSet<String> {
+        self.uses(class, home, Role::Raised).into_iter().map(|raise| raise.path).collect()
     }
 
     pub(crate) fn definers(&self, member: &str) -> BTreeSet<Place> {
@@ -57,21 +54,25 @@ impl Index {
     }
 
     /// Where a class plays a role, under its own name or any that the project gives it.
-    fn uses(&self, class: &str, role: Role) -> BTreeSet<Use> {
+    fn uses(&self, class: &str, home: Option<&str>, role: Role) -> BTreeSet<Use> {
         if self.family == Family::JavaScript {
             return uses_of(&self.uses_near(role, ANY_WORD), class).cloned().collect();
         }
-        let last = class.rsplit('.').next().unwrap_or(class).to_owned();
-        let (mut pending, mut words, mut found) =
-            (vec![last.clone()], BTreeSet::from([last]), BTreeSet::new());
-        while let Some(word) = pending.pop() {
-            found.extend(uses_of(&self.uses_near(role, &word), class).cloned());
-            let aliases = self.uses_near(Role::Alias, &word);
+        let mut pending = vec![class.rsplit('.').next().unwrap_or(class).to_owned()];
+        let (mut searched, mut found) = (BTreeSet::new(), BTreeSet::new());
+        if let Some(home) = home {
+            found.extend(uses_of(&self.uses_in_file(role, home), class).cloned());
             pending.extend(
-                uses_of(&aliases, class)
-                    .map(|alias| alias.word.clone())
-                    .filter(|alias| words.insert(alias.clone())),
+                uses_of(&self.uses_in_file(Role::Alias, home), class).map(|alias| alias.word.clone()),
             );
+        }
+        while let Some(word) = pending.pop() {
+            if searched.insert(word.clone()) {
+                found.extend(uses_of(&self.uses_near(role, &word), class).cloned());
+                pending.extend(
+                    uses_of(&self.uses_near(Role::Alias, &word), class).map(|alias| alias.word.clone()),
+                );
+            }
         }
         found
     }

@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use recoat_syntax::{Document, Language};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Hash, PartialEq, Eq)]
@@ -49,6 +49,10 @@ struct Word<'a> {
 }
 
 impl Word<'_> {
+    fn is_member(self) -> bool {
+        self.before.ends_with('.')
+    }
+
     fn is_assigned(self) -> bool {
         self.after.starts_with('=') && !self.after.starts_with("==")
     }
@@ -88,47 +92,50 @@ impl Hints {
         // The role of every word in the current logical line, and how many brackets are open in it.
         let (mut line_role, mut depth) = (None, 0);
         let (mut previous, mut follows_equals, mut setattr_left) = (Word::default(), false, 0);
+        let (mut uses, mut imported, mut own_classes) = (Vec::new(), Vec::new(), FxHashSet::default());
         for word in words(text) {
-            let mut last = 0;
-            for byte in line_role.map_or("", |_| word.before).bytes() {
-                match byte {
-                    b'(' | b'[' => depth += 1,
-                    b')' | b']' => depth -= 1,
-                    b'\n' if depth <= 0 && last != b'\\' => line_role = None,
-                    _ => {}
-                }
-                last = byte;
+            if line_role.is_some() && ends_line(word.before, &mut depth) {
+                line_role = None;
             }
             let starts_statement =
                 previous.text.is_empty() || word.before.ends_with(['\n', ':', ';', '\x0c']);
-            let is_member = word.before.ends_with('.');
-            follows_equals = word.before.ends_with('=') || (follows_equals && is_member);
             match (word.text, line_role) {
                 ("class", _) if starts_statement => (line_role, depth) = (Some(Role::Base), 0),
                 ("from" | "import", _) if starts_statement => (line_role, depth) = (Some(Role::Import), 0),
                 ("raise", _) if starts_statement => (line_role, depth) = (Some(Role::Raised), 0),
-                ("as", _) => self.note(Role::Alias, previous.text),
-                (_, Some(role)) => self.note(role, word.text),
+                ("as", Some(Role::Import)) => uses.push((Role::Alias, previous)),
+                (_, Some(Role::Import)) => imported.push(word.text),
+                (_, Some(Role::Base)) if previous.text == "class" => _ = own_classes.insert(word.text),
+                (_, Some(role)) => uses.push((role, word)),
                 _ => {}
             }
+            follows_equals = word.before.ends_with('=') || (follows_equals && word.is_member());
             if follows_equals && (word.after.is_empty() || word.after.starts_with(['\n', '#', ';'])) {
-                self.note(Role::Alias, word.text);
+                uses.push((Role::Alias, word));
             }
-            let may_be_target = (is_member || starts_statement || previous.after.starts_with(','))
-                && word.after.starts_with([',', ':']);
-            if word.is_assigned()
-                || may_be_target
-                || matches!(previous.text, "def" | "class")
-                || setattr_left > 0
-            {
+            let may_be_target = word.is_assigned()
+                || (word.after.starts_with([',', ':'])
+                    && (word.is_member() || starts_statement || previous.after.starts_with(',')));
+            if may_be_target || matches!(previous.text, "def" | "class") || setattr_left > 0 {
                 self.note(Role::Member, word.text);
             }
-            if setattr_left > 0 || (is_member && (word.is_assigned() || may_be_target)) {
-                self.note(Role::Patched, previous.text);
+            if setattr_left > 0 || (may_be_target && word.is_member() && previous.text != "self") {
+                uses.push((Role::Patched, previous));
             }
             // Its first arguments are an owner, which may be dotted, and a name.
             setattr_left = if word.text == "setattr" { 5 } else { (setattr_left - 1).max(0) };
             previous = word;
+        }
+        // A class's own file is always searched. Noting it would have every file with a namesake parsed too.
+        for name in imported {
+            self.note(Role::Import, name);
+            own_classes.remove(name);
+        }
+        let has_star = text.contains("import *") || text.contains("import*");
+        for (role, word) in uses {
+            if has_star || word.is_member() || !own_classes.contains(word.text) {
+                self.note(role, word.text);
+            }
         }
     }
 
@@ -144,12 +151,27 @@ impl Hints {
                 }
                 _ => {}
             }
-            let is_used = word.before.ends_with('.') && !word.is_assigned();
+            let is_used = word.is_member() && !word.is_assigned();
             if has_classes && !is_used {
                 self.note(Role::Member, word.text);
             }
         }
     }
+}
+
+/// Whether a logical line of Python ends in the text between two words. `depth` counts the open brackets.
+fn ends_line(between: &str, depth: &mut i32) -> bool {
+    let mut last = 0;
+    for byte in between.bytes() {
+        match byte {
+            b'(' | b'[' => *depth += 1,
+            b')' | b']' => *depth -= 1,
+            b'\n' if *depth <= 0 && last != b'\\' => return true,
+            _ => {}
+        }
+        last = byte;
+    }
+    false
 }
 
 /// The string that a text starts with, past any parenthesis and comment.

@@ -84,16 +84,26 @@ impl Index {
                 ancestors.iter().filter_map(|ancestor| evaluator.class_name(ancestor)).map(unplaced).collect()
             }
             Question::Subclasses(name) => {
-                self.records(self.subclasses(self.resolved(name).as_ref().unwrap_or(name)))
+                let (name, home) = self.with_home(name);
+                self.records(self.subclasses(&name, home.as_deref()))
             }
             Question::Definers(member) => self.records(self.definers(member)),
-            Question::Raisers(class) => listed(self.raisers(self.resolved(class).as_ref().unwrap_or(class))),
+            Question::Raisers(name) => {
+                let (name, home) = self.with_home(name);
+                listed(self.raisers(&name, home.as_deref()))
+            }
             Question::Importers(module) => listed(self.importers_of(module)),
         }
     }
 
     fn resolved(&self, name: &str) -> Option<String> {
         only(Evaluator::new(self).named(name).into_iter().map(|value| value.name)).flatten()
+    }
+
+    /// The full name under which a class is defined, and its file if the project defines it.
+    fn with_home(&self, class: &str) -> (String, Option<String>) {
+        let home = own_class(Evaluator::new(self).named(class)).map(|place| place.path);
+        (self.resolved(class).unwrap_or_else(|| class.into()), home)
     }
 
     /// A class is five lines: its name, its bases, its members, its instances' attributes, and the members that

@@ -144,6 +144,22 @@ fn a_question_about_one_name_parses_only_the_files_on_its_way() {
 }
 
 #[test]
+fn a_file_with_a_namesake_is_parsed_only_if_it_may_mean_the_class() {
+    let project = Project::new(&[
+        ("a.py", "class A: pass\nOther = A\n"),
+        ("aliased.py", "from a import Other\nclass B(Other): pass\n"),
+        ("dotted.py", "import a\nclass A(a.A): pass\n"),
+        (
+            "fallback.py",
+            "try:\n    from a import A\nexcept ImportError:\n    class A: pass\nclass B(A): pass\n",
+        ),
+        ("namesake.py", "class A: pass\nclass B(A): pass\nA.x = 1\nraise A\n"),
+    ]);
+    assert_eq!(project.ask(Subclasses("a.A".into())), "aliased.B dotted.A fallback.B");
+    assert!(!project.parsed().contains("namesake.py"));
+}
+
+#[test]
 fn importers_are_found_however_they_spell_the_module() {
     let project = family();
     assert_eq!(project.ask(Importers("app.base".into())), "app/heirs.py app/idle.py app/patch.py");
