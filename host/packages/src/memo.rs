@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 /// A plugin chooses what it asks, so the answers that are kept need a limit.
-const MOST_ENTRIES: usize = 20_000;
+const MOST_ENTRIES: usize = 5_000;
 
 pub(crate) struct Memo<T>(Mutex<HashMap<String, T>>);
 
