@@ -11,12 +11,13 @@ use crate::workspace::{self, cargo, entries, root};
 const MOST_LINES: usize = 5000;
 
 /// What a crate must not link, even by way of another.
-const NEVER_LINKS: [(&str, &[&str]); 10] = [
+const NEVER_LINKS: [(&str, &[&str]); 11] = [
     ("config", &["report", "runs", "runner", "sandbox", "store", "llm", "index"]),
     ("analysis", &["runner", "sandbox", "store", "llm", "index"]),
     ("report", &["gate", "config", "llm"]),
     ("environment", &["gate", "runner", "wasi"]),
     ("parse", &["syntax"]),
+    ("packages", &["sandbox", "plugin"]),
     ("sandbox", &["project", "wasm"]),
     ("interpreter", &["project", "wasm"]),
     ("migrate", &["store", "llm", "index"]),
@@ -25,7 +26,9 @@ const NEVER_LINKS: [(&str, &[&str]); 10] = [
 ];
 
 /// The crates whose modules must not import each other in a circle.
-const LAYERED: [&str; 14] = [
+const LAYERED: [&str; 16] = [
+    "machine",
+    "packages",
     "gate",
     "config",
     "report",

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use recoat_cache::CacheFolder;
 use recoat_config::Workspace;
 use recoat_model::{FileResult, PortedFiles};
 use recoat_packages::{Interpreters, Packages};
@@ -29,14 +30,15 @@ struct Record {
 /// The project's files. With `keep`, as in a migration, each is read once however often it is asked for.
 pub fn files_of(workspace: &Workspace, stored: &PortedFiles, keep: bool) -> Result<Files, Error> {
     let ported = workspace.options.is_port.then(|| ported_files(workspace, stored)).transpose()?;
-    let Workspace { project, options, .. } = workspace;
+    let Workspace { project, options, home, .. } = workspace;
     let interpreters = Interpreters {
         python: options.python.clone(),
         reference_python: options.reference_python.clone(),
         runs_tests: keep && !options.no_tests,
     };
     let mut files = Files::new(project.clone(), options.exclude.clone(), ported, keep);
-    files.packages = Packages::new(project, Some(interpreters));
+    let cache = (!options.no_cache).then(|| CacheFolder::open(home.cache.join("packages"))).flatten();
+    files.packages = Packages::new(project, Some(interpreters)).caching_in(cache);
     Ok(files)
 }
 

@@ -26,7 +26,7 @@ pub struct Offer {
     pub members: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum OfferKind {
     Module,
     Class,

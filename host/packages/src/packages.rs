@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use recoat_cache::CacheFolder;
 use recoat_machine::{find_interpreter, has_own_environment};
 use recoat_project::Project;
 
@@ -44,6 +45,7 @@ pub struct Packages {
     pub(crate) modules: Modules,
     installed: Installed,
     lookups: Memo<Lookup>,
+    cache: Option<CacheFolder>,
 }
 
 impl Packages {
@@ -58,7 +60,14 @@ impl Packages {
             modules: Modules::new(project),
             installed: Installed::default(),
             lookups: Memo::default(),
+            cache: None,
         }
+    }
+
+    /// Keeps what is read of each file for later runs, and for other projects that have the same release.
+    #[must_use]
+    pub fn caching_in(self, cache: Option<CacheFolder>) -> Self {
+        Self { cache, ..self }
     }
 
     /// The versions of a package, as the project's file at `path` gets it.
@@ -79,10 +88,13 @@ impl Packages {
         match (ecosystem, side) {
             _ if name.len() > LONGEST_NAME => Lookup::Unknown,
             (Ecosystem::Python, _) => self.lookups.get(&format!("{side:?} {name}"), || {
-                self.environment(side)
-                    .map_or(Lookup::Unknown, |environment| environment.search_path.look_up(name))
+                self.environment(side).map_or(Lookup::Unknown, |environment| {
+                    environment.search_path.look_up(name, self.cache.as_ref())
+                })
             }),
-            (Ecosystem::Npm, Side::After) => self.installed.look_up(&self.modules, name, path),
+            (Ecosystem::Npm, Side::After) => {
+                self.installed.look_up(&self.modules, name, path, self.cache.as_ref())
+            }
             (Ecosystem::Npm, Side::Before) => Lookup::Unknown,
         }
     }

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use recoat_cache::CacheFolder;
 use recoat_symbols::Summary;
 use recoat_syntax::{Document, Language, decode};
+use serde::{Deserialize, Serialize};
 
 use crate::offer::OfferKind;
 
 /// A note is cut off here, so that no package can hand a plugin much of its text.
 const NOTE_BYTES: usize = 500;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Source {
     pub summary: Summary,
     pub notes: Notes,
@@ -18,7 +20,7 @@ pub(crate) struct Source {
 
 /// What an offer needs beyond the [`Summary`]. Definitions go by their local names, such as `Client.fetch`, and
 /// the module by the empty one.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Notes {
     pub deprecations: BTreeMap<String, String>,
     /// The module and the classes that may have names which the text does not show.
@@ -41,14 +43,25 @@ impl Source {
         source
     }
 
-    pub fn parse(
+    /// The cache goes by the file's text, which a version's number would not vouch for.
+    pub fn of(
         bytes: Option<Vec<u8>>,
         language: Language,
-        annotate: impl FnOnce(&Document) -> Notes,
+        annotate: fn(&Document) -> Notes,
+        cache: Option<&CacheFolder>,
     ) -> Self {
         let Some((text, _)) = bytes.and_then(|bytes| decode(&bytes, language).ok()) else {
             return Self::opaque();
         };
+        let slot = cache.and_then(|cache| cache.slot(&(language as u8, &text)));
+        slot.as_ref().and_then(|slot| slot.load()).unwrap_or_else(|| {
+            let source = Self::parse(text, language, annotate);
+            slot.inspect(|slot| slot.store(&source));
+            source
+        })
+    }
+
+    fn parse(text: String, language: Language, annotate: fn(&Document) -> Notes) -> Self {
         let document = Document::new(text, language, None);
         if language == Language::Text || document.excess().is_some() {
             return Self::opaque();

@@ -1,7 +1,7 @@
 //! Installed packages, as real components see them. host/packages has the tests of what is read.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use recoat_tests::{Project, Ran, test_plugin};
 
@@ -100,6 +100,25 @@ fn a_cached_finding_follows_the_environment() {
     fs::remove_dir_all(project.root().join(SITE)).unwrap();
     install(&project, SITE, "2.0", "");
     assert_eq!(audit(&project, &[]), ["2.0 to 2.0 | ? | lacking"]);
+}
+
+#[test]
+fn a_packages_file_is_parsed_once_and_a_damaged_copy_is_made_again() {
+    let project = Project::new(&[("a.py", "# ABOUT acme.connect")]);
+    virtualenv(&project, ".venv", "3.11");
+    install(&project, SITE, "1.4", "def connect(): ...\n");
+    let (folder, expected) = (project.home().join("cache/packages"), audit(&project, &["--no-cache"]));
+    assert!(!folder.exists());
+    assert_eq!(audit(&project, &[]), expected);
+    let [kept] = &Vec::from_iter(folder.read_dir().unwrap().map(|entry| entry.unwrap().path()))[..] else {
+        panic!("one file was read, so one should be kept")
+    };
+    let (bytes, identity) = (fs::read(kept).unwrap(), kept.metadata().unwrap().ino());
+    assert_eq!(audit(&project, &[]), expected);
+    assert_eq!(kept.metadata().unwrap().ino(), identity);
+    fs::write(kept, &bytes[1..]).unwrap();
+    assert_eq!(audit(&project, &[]), expected);
+    assert_eq!(fs::read(kept).unwrap(), bytes);
 }
 
 #[test]

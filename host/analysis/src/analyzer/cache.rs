@@ -1,15 +1,12 @@
 //! Keeps an audit's results, and reuses one for as long as all that its plugins were told or read is the same.
 //!
-//! There is one file for each project and set-up. It is only ever replaced whole, so two runs cannot damage it.
+//! There is one file for each project and set-up.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
-use std::{env, fs};
 
+use recoat_cache::{CacheFolder, Slot};
 use recoat_config::Workspace;
 use recoat_plugin::{Snapshot, Source};
 use serde::de::DeserializeOwned;
@@ -19,9 +16,6 @@ use super::Unsurveyed;
 use crate::analyzer::Analyzer;
 use crate::analyzer::index::Asked;
 use crate::files::Overlay;
-
-/// A file that no run has written for this long is removed.
-const LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
 
 pub(super) type Digest = [u8; 32];
 type Key = (String, Subject);
@@ -39,7 +33,7 @@ pub(super) enum Subject {
 }
 
 pub(super) struct Cache {
-    file: PathBuf,
+    file: Slot,
     old: BTreeMap<Key, Entry>,
     new: Mutex<BTreeMap<Key, Entry>>,
 }
@@ -92,8 +86,7 @@ impl Stamp {
 impl Cache {
     /// `None` if this build of Recoat cannot be told from another. A damaged file reads as an empty one.
     pub fn open(workspace: &Workspace, target: &str) -> Option<Self> {
-        let (program, Workspace { project, options, rules, home, .. }) =
-            (fs::metadata(env::current_exe().ok()?).ok()?, workspace);
+        let Workspace { project, options, rules, home, .. } = workspace;
         let plugins = rules.plugins.iter().map(|loaded| {
             (
                 loaded.plugin.identity(),
@@ -101,23 +94,9 @@ impl Cache {
                 Vec::from_iter(loaded.selected.iter().map(|selection| *selection as u8)),
             )
         });
-        let setup = (
-            program.len(),
-            program.modified().ok()?,
-            project.root().as_os_str(),
-            target,
-            &options.protect,
-            Vec::from_iter(plugins),
-        );
-        let file = home.cache.join("results").join(&blake3::Hash::from(digest(&setup)).to_hex()[..32]);
-        let bytes = fs::read(&file).unwrap_or_default();
-        let sound =
-            bytes.split_last_chunk::<32>().filter(|(body, checksum)| blake3::hash(body) == **checksum);
-        Some(Self {
-            old: sound.and_then(|(body, _)| postcard::from_bytes(body).ok()).unwrap_or_default(),
-            file,
-            new: Mutex::default(),
-        })
+        let setup = (project.root().as_os_str(), target, &options.protect, Vec::from_iter(plugins));
+        let file = CacheFolder::open(home.cache.join("results"))?.slot(&setup)?;
+        Some(Self { old: file.load().unwrap_or_default(), file, new: Mutex::default() })
     }
 
     /// For a result that depends on nothing but its file.
@@ -140,32 +119,14 @@ impl Cache {
 
     /// Drops the entries of the files that are `gone`. A cache that cannot be written only costs time.
     pub fn save(&self, gone: impl Fn(&str) -> bool) {
-        let (file, new) = (&self.file, self.new.lock().unwrap_or_else(PoisonError::into_inner));
+        let new = self.new.lock().unwrap_or_else(PoisonError::into_inner);
         if new.is_empty() && !self.old.keys().any(|(path, _)| gone(path)) {
             return;
         }
         let mut entries: BTreeMap<&Key, &Entry> =
             self.old.iter().filter(|((path, _), _)| !gone(path)).collect();
         entries.extend(new.iter());
-        let write = || {
-            let (folder, bytes) =
-                (file.with_file_name(""), postcard::to_stdvec(&entries).map_err(io::Error::other)?);
-            fs::create_dir_all(&folder)?;
-            for other in fs::read_dir(&folder)?.flatten() {
-                if other
-                    .metadata()
-                    .and_then(|metadata| metadata.modified())
-                    .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > LIFETIME))
-                {
-                    let _ = fs::remove_file(other.path());
-                }
-            }
-            let mut partial = tempfile::NamedTempFile::new_in(&folder)?;
-            partial.write_all(&bytes)?;
-            partial.write_all(blake3::hash(&bytes).as_bytes())?;
-            partial.persist(file).map_err(io::Error::from)
-        };
-        let _ = write();
+        self.file.store(&entries);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use recoat_cache::CacheFolder;
 use recoat_symbols::Family;
 use recoat_syntax::Language;
 
@@ -39,11 +40,12 @@ struct View<'a> {
     installed: &'a Installed,
     modules: &'a Modules,
     asker: &'a str,
+    cache: Option<&'a CacheFolder>,
 }
 
 impl Installed {
-    pub fn look_up(&self, modules: &Modules, name: &str, asker: &str) -> Lookup {
-        walk::look_up(&View { installed: self, modules, asker }, name)
+    pub fn look_up(&self, modules: &Modules, name: &str, asker: &str, cache: Option<&CacheFolder>) -> Lookup {
+        walk::look_up(&View { installed: self, modules, asker, cache }, name)
     }
 }
 
@@ -126,8 +128,7 @@ impl Library for View<'_> {
 
     fn source(&self, module: &Module<Place>) -> Arc<Source> {
         let Place { package, path } = &module.place;
-        package
-            .sources
-            .get(path, || Arc::new(Source::parse(package.folder.read(path), Language::of(path), annotate)))
+        let read = || Source::of(package.folder.read(path), Language::of(path), annotate, self.cache);
+        package.sources.get(path, || Arc::new(read()))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use recoat_cache::CacheFolder;
 use recoat_symbols::Family;
 use recoat_syntax::Language;
 
@@ -36,6 +37,7 @@ struct Place {
 /// The environment as Python sees it, or as a type checker does.
 struct View<'a> {
     search_path: &'a SearchPath,
+    cache: Option<&'a CacheFolder>,
     prefers_stubs: bool,
 }
 
@@ -44,8 +46,8 @@ impl SearchPath {
         Self { roots, listings: Memo::default(), sources: Memo::default() }
     }
 
-    pub fn look_up(&self, name: &str) -> Lookup {
-        let view = |prefers_stubs| walk::look_up(&View { search_path: self, prefers_stubs }, name);
+    pub fn look_up(&self, name: &str, cache: Option<&CacheFolder>) -> Lookup {
+        let view = |prefers_stubs| walk::look_up(&View { search_path: self, cache, prefers_stubs }, name);
         view(false).with_stubs(|| view(true))
     }
 
@@ -157,7 +159,7 @@ impl Library for View<'_> {
     fn source(&self, module: &Module<Place>) -> Arc<Source> {
         let SearchPath { roots, sources, .. } = self.search_path;
         let Some(file) = &module.place.file else { return Arc::new(Source::opaque()) };
-        let parse = || Source::parse(roots[file.root].read(&file.path), Language::Python, annotate);
+        let parse = || Source::of(roots[file.root].read(&file.path), Language::Python, annotate, self.cache);
         sources.get(&file.key(), || Arc::new(parse()))
     }
 }
