@@ -1,30 +1,51 @@
 //! Which variables other files read by name. The index knows who imports a module, but not what they take from it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use memchr::memmem;
 use recoat_sdk::prelude::*;
-use recoat_table::{Language, names};
+use recoat_table::{Kind, Language, names};
 
 use crate::Engine;
 use crate::syntax::{self, Call};
 
+/// The value of a fact about a name that a file imports and never uses.
+const IDLE: &str = "idle";
+
+const ALIASED: &str = "aliased";
+
+/// The old words to which some file gives another name, of those rows whose every call may need a change.
+pub fn aliased_words() -> &'static BTreeSet<&'static str> {
+    static WORDS: OnceLock<BTreeSet<&str>> = OnceLock::new();
+    WORDS.get_or_init(|| project::facts(ALIASED).iter().map(|fact| fact.value.as_str()).collect())
+}
+
 impl Engine {
     /// The facts that this engine's checks ask for.
     pub fn survey(&'static self, file: &'static File) -> Vec<(String, String)> {
-        let mut keys = BTreeSet::new();
+        let mut facts = BTreeSet::new();
         if self.language == Language::Python {
-            self.find_reads(file, &mut keys);
+            self.find_reads(file, &mut facts);
         }
         if self.hooks.follows_exports {
             let aliased = self.words_to_follow().filter(|word| gives_other_name(file, word));
-            keys.extend(aliased.map(|word| format!("aliased {word}")));
+            facts.extend(aliased.map(|word| (ALIASED.to_owned(), word)));
         }
-        keys.into_iter().map(|key| (key, String::new())).collect()
+        facts.into_iter().map(|(key, value)| (key, value.to_owned())).collect()
     }
 
     /// Whether code outside the file, or outside a class, may read this variable by its name.
     pub fn is_exported(&self, variable: &Binding) -> bool {
+        self.has_reader(variable, |_| true)
+    }
+
+    /// The same, less the files that import it and have no use for it. A fix drops such an import only at the end.
+    pub(crate) fn is_used_elsewhere(&self, variable: &Binding) -> bool {
+        self.has_reader(variable, |fact| fact.value != IDLE)
+    }
+
+    fn has_reader(&self, variable: &Binding, counts: fn(&project::Fact) -> bool) -> bool {
         if self.language == Language::JavaScript {
             return variable.uses.iter().any(|usage| usage.enclosing("export_specifier").is_some());
         }
@@ -33,11 +54,14 @@ impl Engine {
         let mut lists = listed.filter_map(|definition| definition.node.statement()).map(Node::text);
         let is_read = |name: &str| {
             let readers = project::facts(&format!("read {} {name}", names::last(file.module())));
-            readers.iter().any(|fact| fact.path != file.path())
+            readers.iter().any(|fact| fact.path != file.path() && counts(fact))
         };
+        // What a package imports and never uses is there for others, who may be outside the project.
+        let is_offered = variable.uses.is_empty() && file.path().ends_with("__init__.py");
         variable.scope.is("class_definition")
             || (variable.scope.is("module")
                 && (lists.any(|list| words(list).any(|word| word == name))
+                    || is_offered
                     || is_read(name)
                     || (!self.words().contains(name) && is_read("*"))))
     }
@@ -47,13 +71,18 @@ impl Engine {
         let is_spelled = |change: &'static recoat_table::Change| {
             change.words(self.language).iter().any(|word| file.text().contains(word))
         };
-        self.changes().any(is_spelled) || self.has_aliases()
+        let imports_vacated = |module: &str| {
+            let is_named =
+                [names::root(module), names::last(module)].iter().all(|word| file.text().contains(word));
+            self.language == Language::Python && is_named && self.vacated(module).is_some()
+        };
+        self.changes().any(|change| is_spelled(change) || change.vacated_modules().any(imports_vacated))
+            || self.has_aliases()
     }
 
     /// Whether some file gives another name to something whose every call may need a change.
     pub(crate) fn has_aliases(&'static self) -> bool {
-        let is_aliased = |word: &str| !project::facts(&format!("aliased {word}")).is_empty();
-        *self.has_aliases.get_or_init(|| self.words_to_follow().any(is_aliased))
+        *self.has_aliases.get_or_init(|| self.words_to_follow().any(|word| aliased_words().contains(word)))
     }
 
     fn words_to_follow(&'static self) -> impl Iterator<Item = &'static str> {
@@ -61,14 +90,28 @@ impl Engine {
         changes.flat_map(|change| &change.names).map(|name| names::last(name))
     }
 
+    /// Whether a row takes this word out of a module whose name ends in that one.
+    fn moves_out_of(&'static self, module: &str, word: &str) -> bool {
+        let is_it = |name: &String| names::last(name) == word && names::last(names::parent(name)) == module;
+        self.words().contains(word)
+            && self.changes().any(|change| {
+                change.kind == Kind::Name && !change.to.is_empty() && change.names.iter().any(is_it)
+            })
+    }
+
     /// Searches the text, since a survey sees every file and must not parse them all. A module is known by its
     /// last word, so a variable may be taken for exported though it is not. It then merely keeps its name.
-    fn find_reads(&self, file: &'static File, keys: &mut BTreeSet<String>) {
+    fn find_reads(&'static self, file: &'static File, facts: &mut BTreeSet<(String, &str)>) {
         let (text, old) = (file.text(), self.words());
         // An alias can be any word, but only a table that follows exports asks about one.
         let follows = self.hooks.follows_exports;
-        let mut note =
-            |module: &str, name: &str| _ = keys.insert(format!("read {} {name}", names::last(module)));
+        let mut note = |module: &str, name: &str, value| {
+            facts.insert((format!("read {} {name}", names::last(module)), value));
+        };
+        let mut counts = BTreeMap::<&str, usize>::new();
+        if follows {
+            words(text).for_each(|word| *counts.entry(word).or_default() += 1);
+        }
         let (mut imported, mut starred) = (BTreeMap::new(), Vec::new());
         for (before, after) in around(text, "import") {
             let line = before.rsplit(['\n', ';', ':']).next().unwrap_or_default().trim();
@@ -83,23 +126,28 @@ impl Engine {
             let folder = file.path().rsplit('/').nth(1).unwrap_or_default();
             let module = if module.ends_with('.') { folder } else { module };
             starred.extend(list.starts_with('*').then_some(module));
-            words(list).filter(|name| follows || old.contains(name)).for_each(|name| note(module, name));
+            for name in words(list).filter(|name| follows || old.contains(name)) {
+                let is_idle = counts.get(name) == Some(&1) && !list.contains(" as ");
+                note(module, name, if is_idle { IDLE } else { "" });
+            }
         }
         if !starred.is_empty() {
             let used: BTreeSet<&str> =
                 words(text).filter(|word| old.contains(word) && !imported.contains_key(word)).collect();
             for module in starred {
-                used.iter().copied().chain(follows.then_some("*")).for_each(|name| note(module, name));
+                used.iter().copied().chain(follows.then_some("*")).for_each(|name| note(module, name, ""));
             }
         }
         // `patch.object(module, "name")` reads a name as `module.name` does.
         for (before, after) in [".", ", \"", ", '"].into_iter().flat_map(|joint| around(text, joint)) {
             let owner = before.rsplit(|letter| !is_in_word(letter)).next().unwrap_or_default();
             let name = after.split(|letter| !is_in_word(letter)).next().unwrap_or_default();
-            if !matches!(owner, "" | "self")
-                && (old.contains(name) || (follows && imported.contains_key(owner)))
-            {
-                note(imported.get(owner).unwrap_or(&owner), name);
+            let is_asked_about = old.contains(name) || (follows && imported.contains_key(owner));
+            // In `service.db.connect`, the fix leaves `service.db` out of it.
+            let inner = after[name.len()..].strip_prefix('.').and_then(|rest| words(rest).next());
+            let is_on_the_way = || follows && inner.is_some_and(|inner| self.moves_out_of(name, inner));
+            if !matches!(owner, "" | "self") && is_asked_about && !is_on_the_way() {
+                note(imported.get(owner).unwrap_or(&owner), name, "");
             }
         }
     }

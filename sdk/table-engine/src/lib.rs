@@ -30,6 +30,7 @@ mod usage;
 use recoat_sdk::prelude::*;
 use recoat_table::Language;
 
+pub use exports::aliased_words;
 pub use hooks::{Hooks, Rewriter, assignments_to};
 pub use members::Confidence;
 pub use python::imported_names;

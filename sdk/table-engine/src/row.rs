@@ -50,7 +50,7 @@ fn has_reached(version: &Option<Version>, mark: &Option<String>) -> Option<bool>
 }
 
 /// Whether the package surely lacks a name, whether it is installed or is part of the project.
-fn is_lacking(name: &str) -> bool {
+pub(crate) fn is_lacking(name: &str) -> bool {
     match index::class(index::resolve(names::parent(name))) {
         Some(class) => {
             let inherits = index::ancestors(class.name).iter().any(|base| *base != "builtins.object");

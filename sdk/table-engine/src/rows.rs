@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use recoat_table::{Change, Excerpt, Kind, Language, names};
+use recoat_table::{Change, Kind, Language, names};
 
+use crate::row::is_lacking;
 use crate::{Hooks, Row};
 
 pub struct Engine {
@@ -37,19 +38,19 @@ impl Engine {
         }
     }
 
-    pub fn loaded(excerpt: Excerpt) -> Self {
+    pub fn loaded(package: String, language: Language, changes: Vec<Change>) -> Self {
         let keyed = |(index, change): (usize, &Change)| {
             change.keys().into_iter().map(move |key| (&*key.leak(), index))
         };
-        let mut keys: Vec<(&str, usize)> = excerpt.changes.iter().enumerate().flat_map(keyed).collect();
+        let mut keys: Vec<(&str, usize)> = changes.iter().enumerate().flat_map(keyed).collect();
         keys.sort_unstable();
         Self {
-            package: excerpt.package.leak(),
-            language: excerpt.language,
+            package: package.leak(),
+            language,
             hooks: Hooks::DEFAULT,
             keys: keys.leak(),
             encoded: &[],
-            changes: excerpt.changes.into_iter().map(|change| Box::new(change).into()).collect(),
+            changes: changes.into_iter().map(|change| Box::new(change).into()).collect(),
             words: OnceLock::new(),
             has_aliases: OnceLock::new(),
         }
@@ -108,6 +109,18 @@ impl Engine {
     /// The one of those that takes the name away.
     pub fn replacement(&'static self, name: &str) -> Option<Row> {
         self.name(name).into_iter().find(|row| !row.change.keeps_name())
+    }
+
+    /// A row that took a name out of this module, if the module is gone too and has no row of its own.
+    pub(crate) fn vacated(&'static self, module: &str) -> Option<Row> {
+        let prefix = format!("{module}.");
+        let inside = self.keys_from(&prefix).iter().take_while(|(key, _)| key.starts_with(&prefix));
+        let mut rows = inside
+            .filter(|(key, _)| names::parent(key) == module)
+            .filter_map(|(key, _)| self.replacement(key));
+        let row = rows
+            .find(|row| row.is_removed() && row.change.vacated_modules().any(|vacated| vacated == module))?;
+        (self.module(module).is_none() && is_lacking(module)).then_some(row)
     }
 
     /// The row that is in force for a module, or for a package around it.

@@ -135,12 +135,12 @@ impl Usage {
     /// `isinstance(x, (IntType, LongType))` should not ask about `(int, int)`.
     fn as_builtin(self, fix: Fix, target: &Target) -> Fix {
         let node = self.node;
-        let is_twin = |other: &Node| {
-            let row = other.qualified().and_then(|name| self.row.engine.replacement(&name));
-            row.is_some_and(|row| {
+        let becomes_it = |name: &str| {
+            self.row.engine.replacement(name).is_some_and(|row| {
                 row.targets().first() == Some(target) && (row.engine.hooks.rewriter)(row).is_none()
             })
         };
+        let is_twin = |other: &Node| other.qualified().as_deref().is_some_and(becomes_it);
         let classes = node.parent().filter(|tuple| {
             let call = recoat_sdk::python::Call::of_argument(*tuple)
                 .filter(|_| tuple.is("tuple") && !tuple.has_comment());
@@ -151,6 +151,14 @@ impl Usage {
                 fix.delete(Span::new(tuple.start(), twin.start())).delete(Span::new(twin.end(), tuple.end()))
             }
             Some((_, twin)) => fix.delete(Span::new(twin.end(), node.end())),
+            // An import of the same name hides the builtin only until its own fix removes it.
+            None if node
+                .lookup(&target.path)
+                .and_then(|hiding| hiding.qualified.as_deref())
+                .is_some_and(becomes_it) =>
+            {
+                fix.replace(node, target.path.as_str())
+            }
             None => fix.replace(node, target.code(node)),
         }
     }

@@ -129,6 +129,10 @@ impl Change {
             }
     }
 
+    pub(crate) fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a row is made of strings")
+    }
+
     /// The keywords that it renames or drops.
     pub fn old_keywords(&self) -> impl Iterator<Item = &str> {
         self.keywords.iter().map(|(old, _)| old).chain(&self.drop).map(String::as_str)
@@ -139,6 +143,15 @@ impl Change {
     pub fn follows_aliases(&self) -> bool {
         self.kind == Kind::Name
             && (self.moves_arguments() || !self.add.is_empty() || !self.defaults.is_empty())
+    }
+
+    /// The modules within a package that its names leave for another. They may be gone as well.
+    pub fn vacated_modules(&self) -> impl Iterator<Item = &str> {
+        let leaves = |name: &&String| {
+            let is_elsewhere = |to: &String| names::parent(to) != names::parent(name);
+            self.kind == Kind::Name && self.successors(name).iter().any(is_elsewhere)
+        };
+        self.names.iter().filter(leaves).map(|name| names::parent(name)).filter(|module| module.contains('.'))
     }
 
     /// What the engine looks it up by: each full name, `.word` for a member, and `=word` for an old keyword.

@@ -15,8 +15,7 @@ impl Table {
     /// The names in a module of `rare_modules` are found by the module's name, which fewer files hold than
     /// an everyday word such as `Set`.
     pub fn to_rust(&self, rare_modules: &[&str]) -> String {
-        let json = |change| serde_json::to_string(change).expect("a row is made of strings");
-        let rows: Vec<String> = self.changes.iter().map(json).collect();
+        let rows: Vec<String> = self.changes.iter().map(Change::to_json).collect();
         let keyed =
             |(index, change): (usize, &Change)| change.keys().into_iter().map(move |key| (key, index));
         let keys = Vec::from_iter(self.changes.iter().enumerate().flat_map(keyed).collect::<BTreeSet<_>>());

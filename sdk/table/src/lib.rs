@@ -17,6 +17,7 @@
 mod change;
 mod compile;
 mod docs;
+mod excerpt;
 mod fields;
 mod manifest;
 pub mod names;
@@ -25,10 +26,13 @@ mod row;
 pub mod template;
 mod version;
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 pub use change::{Change, Example, Grade, Kind};
-pub use manifest::{JAVASCRIPT_MANIFESTS, OPTION, PYTHON_MANIFESTS};
+pub use excerpt::{Excerpt, HEADER_OPTION, Line, ROWS_OPTION};
+pub use manifest::{JAVASCRIPT_MANIFESTS, PYTHON_MANIFESTS};
 pub use version::Version;
 
 /// The newest version of the format that this crate reads.
@@ -49,6 +53,8 @@ pub struct Table {
     pub package: String,
     pub language: Language,
     pub changes: Vec<Change>,
+    /// By id, each row as it travels in an [`Excerpt`].
+    lines: HashMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,14 +63,6 @@ pub enum Language {
     Python,
     /// TypeScript too.
     JavaScript,
-}
-
-/// The rows that one call of the engine applies. It travels as JSON, in the option [`OPTION`].
-#[derive(Serialize, Deserialize)]
-pub struct Excerpt<C = Change> {
-    pub package: String,
-    pub language: Language,
-    pub changes: Vec<C>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

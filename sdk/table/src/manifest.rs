@@ -4,10 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::{Change, Excerpt, Language, Table};
-
-/// The option that carries an [`Excerpt`].
-pub const OPTION: &str = "table";
+use crate::{Change, Language, Table, names};
 
 /// The files to which a row's `requires` may add a dependency.
 pub const PYTHON_MANIFESTS: &str = "{pyproject.toml,setup.cfg,setup.py,requirements.txt}";
@@ -47,16 +44,11 @@ impl Table {
         })
     }
 
-    /// The options, each with its value as JSON, that make the table component apply these rows.
-    pub fn options_for(&self, rule_ids: &[&str]) -> Vec<(String, String)> {
-        let wanted: BTreeSet<&str> = rule_ids.iter().copied().collect();
-        let changes = self.changes.iter().filter(|change| wanted.contains(change.id.as_str())).collect();
-        let excerpt = Excerpt { package: self.package.clone(), language: self.language, changes };
-        vec![(OPTION.to_owned(), serde_json::to_string(&excerpt).expect("a row is made of strings"))]
-    }
-
     pub(crate) fn triggers<'a>(&self, change: &'a Change) -> Vec<&'a str> {
         let mut words = change.words(self.language);
+        if self.language == Language::Python {
+            words.extend(change.vacated_modules().map(names::last).collect::<BTreeSet<_>>());
+        }
         // An alias that another file exports can be any word, so any file that imports may use one.
         match self.language {
             _ if !change.follows_aliases() => {}

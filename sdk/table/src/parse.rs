@@ -1,6 +1,6 @@
 //! Reads a whole table.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use toml::de::DeTable;
 
@@ -65,6 +65,7 @@ impl Table {
                     format!("the rows so far look for more than {MOST_TRIGGER_BYTES} bytes of words");
                 return Err(fields.error("", message + "; split the table"));
             }
+            table.lines.insert(change.id.clone(), table.line(&change));
             table.changes.push(change);
         }
         Ok(table)
@@ -107,6 +108,7 @@ impl Table {
             package,
             language,
             changes: Vec::new(),
+            lines: HashMap::new(),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! What a table may say, and the error for what it may not.
 
-use recoat_table::{Excerpt, Grade, Kind, MOST_BYTES, MOST_ROWS, OPTION, Table, Version, template};
+use recoat_table::{Excerpt, Grade, Kind, MOST_BYTES, MOST_ROWS, Table, Version, template};
 use serde_json::json;
 
 const HEADER: &str = "schema = 1\nname = \"acme\"\npackage = \"acme\"\n";
@@ -35,7 +35,7 @@ fn each_row_is_a_rule_with_docs_and_triggers() {
     assert_eq!(manifest["languages"], json!(["python"]));
     assert_eq!(manifest["capabilities"], json!({ "read": [], "edit": [] }));
     let [connect, fetch_all] = &manifest["rules"].as_array().unwrap()[..] else { panic!("{manifest}") };
-    assert_eq!(connect["words"], json!(["connect", "timeout_s"]));
+    assert_eq!(connect["words"], json!(["connect", "timeout_s", "db"]));
     assert_eq!(
         connect["docs"],
         "Finds `acme.db.connect`. Use `acme.store.open`. `timeout_s` is now `timeout`.\n\n\
@@ -47,10 +47,12 @@ fn each_row_is_a_rule_with_docs_and_triggers() {
 #[test]
 fn a_call_gets_only_the_rows_that_it_asks_for() {
     let options = Table::parse(ACME).unwrap().options_for(&["fetch-all"]);
-    let [(name, value)] = &options[..] else { panic!("{options:?}") };
-    let excerpt: Excerpt = serde_json::from_str(value).unwrap();
-    let [change] = &excerpt.changes[..] else { panic!("{value}") };
-    assert_eq!((name.as_str(), change.kind, change.grade), (OPTION, Kind::Member, Grade::Safe));
+    let [(_, header), (_, rows)] = &options[..] else { panic!("{options:?}") };
+    let excerpt = Excerpt::read(header, rows).unwrap();
+    let [line] = &excerpt.lines().collect::<Vec<_>>()[..] else { panic!("{rows}") };
+    assert_eq!(line.words().collect::<Vec<_>>(), ["Client", "fetch_all"]);
+    let change = line.decode().unwrap();
+    assert_eq!((excerpt.package.as_str(), change.kind, change.grade), ("acme", Kind::Member, Grade::Safe));
 }
 
 #[test]

@@ -74,6 +74,16 @@ fn a_version_before_the_change_has_no_findings() {
 }
 
 #[test]
+fn a_table_of_the_first_schema_still_loads() {
+    let table = repository().join("tests/compat/2/table.toml");
+    let project = Project::new(&[("app.py", "import acme\n\nacme.glue(words)\n")]);
+    project
+        .run(&["migrate", "--no-tests", "--allow-untested", "--apply", "--plugins", table.to_str().unwrap()])
+        .exits(0);
+    assert_eq!(project.read("app.py"), "\"\".join(words)\n");
+}
+
+#[test]
 fn every_kind_of_row_matches_its_snapshots() {
     for language in ["python", "javascript"] {
         let folder = fixture(language);

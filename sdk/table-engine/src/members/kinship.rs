@@ -128,7 +128,11 @@ fn relation(row: Row, class: &'static str) -> Relation {
         Some(true) if own.iter().chain(below).any(is_in_the_way) => Relation::Related(Confidence::Likely),
         Some(true) => Relation::Related(Confidence::Certain),
         _ if own.iter().any(|class| class.defines("__getattr__")) => Relation::Unrelated,
-        _ if !own.is_empty() && is_mixed_in(row, class) => Relation::Related(Confidence::Likely),
+        _ if !own.is_empty() && is_mixed_in(row, class) => {
+            let is_open = |subclass: &&index::Class| inherits(row, subclass.name).is_none();
+            let is_in_doubt = own.iter().chain(below).any(is_in_the_way) || below.iter().any(is_open);
+            Relation::Related(if is_in_doubt { Confidence::Likely } else { Confidence::Certain })
+        }
         // Whatever has the member, it is out of sight.
         _ if !own.is_empty() && !below.iter().any(|class| class.defines(row.word())) => Relation::Unknown,
         None if names::root(class) == names::root(row.name) => Relation::Unknown,

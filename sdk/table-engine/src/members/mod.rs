@@ -52,9 +52,9 @@ pub fn weigh(site: Site, confidence: Confidence) -> Site {
     let finding = match confidence {
         Confidence::Certain | Confidence::Likely => finding,
         Confidence::Plausible => finding.severity(Severity::Warning),
-        Confidence::Guess => {
-            finding.severity(Severity::Info).advice(advice(&format!("This may not be a `{}`.", row.owner())))
-        }
+        Confidence::Guess => finding
+            .severity(Severity::Info)
+            .advice(advice(&format!("The object may not be of the class `{}`.", row.owner()))),
         Confidence::Mixed => finding.advice(advice("The tests also saw objects of other classes here.")),
     };
     Site { finding, ..site }

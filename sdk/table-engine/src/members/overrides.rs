@@ -100,19 +100,24 @@ fn renamed_parameters(row: Row, function: Node) -> Vec<(&'static Binding, &'stat
 }
 
 fn rename(row: Row, name: Node, class: Node, parameters: &[(&'static Binding, &str)]) -> Option<Fix> {
-    let mut fix = row.fix("Rename the override");
+    // While the package has both names, its own code may still call the old one.
+    let mut fix =
+        row.fix("Rename the override").at_best(if row.is_removed() { Grade::Safe } else { Grade::Risky });
+    let definition = name.parent()?;
     if let Some(new) = new_member(row) {
         // The class's body may read the name too, as `@name.setter` does.
         let variable =
             name.binding().filter(|variable| variable.scope == class && variable.definitions[0].node == name);
         let uses = variable.into_iter().flat_map(|variable| &variable.uses);
         fix = uses.chain([&name]).fold(fix, |fix, place| fix.replace(*place, new.as_str()));
-        // In the class's body, the new name would hide a builtin such as `list` from annotations and defaults.
-        let is_hidden = |node: Node| {
-            node.text() == new && node.is("identifier") && node.binding().is_some() && node.scope() == class
-        };
-        if class.is("class_definition") && class.subtree().any(is_hidden) {
-            fix = fix.at_best(Grade::Risky);
+        // Below the definition, the new name hides a builtin such as `list` from annotations and defaults.
+        let is_hidden =
+            |node: &Node| node.is_builtin(&new) && node.scope() == class && node.start() > definition.end();
+        if class.is("class_definition") {
+            fix = class
+                .subtree()
+                .filter(is_hidden)
+                .fold(fix, |fix, node| fix.insert_before(node, code![import("builtins"), "."]));
         }
     }
     for (variable, new) in parameters {

@@ -194,10 +194,18 @@ impl Leaver<'_> {
         let Self { entry, row, .. } = *self;
         let is_whole_module = row.change.kind == Kind::Module && row.change.split_into().is_none();
         let has_successor = row.change.replacement(row.name).is_some() || !entry.variable.uses.is_empty();
-        let can_drop =
-            has_successor && !is_whole_module && entry.usages(row).all(|usage| !usage.fixes().is_empty());
+        let can_drop = (has_successor || row.is_removed())
+            && !is_whole_module
+            && entry.usages(row).all(|usage| !usage.fixes().is_empty());
         let old = import(names::parent(&entry.imported)).name(entry.path.text());
-        (can_drop && entry.is_private()).then(|| row.weigh(Fix::safe("Remove the import")).drop_import(old))
+        // An import of what is gone fails anyway, so it need not wait for those that nothing uses.
+        let is_free = || {
+            let is_idle = row.is_removed()
+                && entry.variable.qualified.is_some()
+                && !entry.engine.is_used_elsewhere(entry.variable);
+            is_idle || entry.is_private()
+        };
+        (can_drop && is_free()).then(|| row.weigh(Fix::safe("Remove the import")).drop_import(old))
     }
 
     /// The statement keeps the entries that stay, or else those of the first new module. The rest get lines below it.

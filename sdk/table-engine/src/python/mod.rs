@@ -108,7 +108,7 @@ impl Entry {
     /// The old names in the module that one use of the variable reads.
     fn names_read(&self, usage: Node) -> Vec<Usage> {
         let rows = |(node, name): (Node, String)| {
-            let rows = self.engine.name(&name).into_iter();
+            let rows = self.engine.name(&name).into_iter().filter(|row| !goes_with_module(*row));
             Some(Vec::from_iter(rows.map(|row| Usage { row, node, reach: Reach::Named })))
                 .filter(|all| !all.is_empty())
         };
@@ -127,6 +127,9 @@ impl Entry {
 
     /// The sites among the uses of a variable that holds a module.
     fn sites_in_module(&self) -> Vec<Site> {
+        if self.variable.uses.is_empty() {
+            return Vec::from_iter(self.left_over());
+        }
         if !self.is_first() || !self.is_sole() {
             return Vec::new();
         }
@@ -154,6 +157,20 @@ impl Entry {
         names.chain(uses.filter_map(|usage| self.submodule_read(usage))).collect()
     }
 
+    /// An import of a module that is gone, which was there only for the uses of old names in other files.
+    fn left_over(&self) -> Option<Site> {
+        let engine = self.engine;
+        let row = engine.hooks.follows_exports.then(|| engine.vacated(&self.imported))??;
+        if self.is_spared(row) || engine.is_used_elsewhere(self.variable) {
+            return None;
+        }
+        let fix = syntax::imports_behind(self.bound)
+            .into_iter()
+            .fold(row.weigh(Fix::safe("Remove the import")), Fix::drop_import);
+        let finding = row.finding(self.path, &format!("the module `{}`", self.imported));
+        Some(Site { row, node: self.path, finding: finding.fix(fix) })
+    }
+
     /// `email.Utils`, where the file imports only `email`.
     fn submodule_read(&self, usage: Node) -> Option<Site> {
         let moved = |(node, name): (Node, String)| {
@@ -179,6 +196,17 @@ impl Entry {
             });
         Some(row.site(node, fix))
     }
+}
+
+/// Whether a name needs no more than the fix for its module, which has moved as a whole.
+fn goes_with_module(row: Row) -> bool {
+    let module = row.engine.module(row.owner()).filter(|module| module.change.split_into().is_none());
+    let moved = module.and_then(|module| module.new_module(row.name));
+    let is_plain =
+        !row.change.changes_arguments() && row.change.call.is_empty() && row.change.value.is_empty();
+    is_plain
+        && (row.engine.hooks.rewriter)(row).is_none()
+        && moved.is_some_and(|new| row.change.successors(row.name) == [new])
 }
 
 /// The end of a statement's line and its indentation, if it has the line to itself.
