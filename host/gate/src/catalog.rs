@@ -84,6 +84,10 @@ pub struct Candidate {
     pub role: Role,
     pub family: String,
     pub symptoms: Vec<String>,
+    /// How much likelier to help than a usual fix its rule takes it to be.
+    pub likelihood: f64,
+    /// It is only for a failure that its own statement raised.
+    pub only_where_raised: bool,
     /// Its findings and its edits.
     pub places: Vec<Place>,
     /// Every path that it touches.

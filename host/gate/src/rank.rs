@@ -1,6 +1,7 @@
 //! Orders the fixes that might cure a failure, by where it was raised and what its test ran.
 //!
-//! A fix's chance is its nearness to the failure times its fit to the failure's words. For a `TypeError` raised at
+//! A fix's chance is its nearness to the failure times its fit to the failure's words, and times the
+//! likelihood that its rule gave it. For a `TypeError` raised at
 //! line 12, a first alternative on that line that names `TypeError` as its symptom gets 1.0 x 0.4. The same fix
 //! elsewhere in that function gets 0.3 x 0.4, and in another function that the test ran 0.06 x 0.4.
 
@@ -44,12 +45,18 @@ const ONLY_IMPORTED: f64 = 0.004;
 /// The power of the number of passing tests by which that is divided.
 const TRUST_IN_PASSING_TESTS: f64 = 0.35;
 
-// Fit. A symptom that quotes words of the message has 1.
+// Fit.
+const QUOTES_THE_MESSAGE: f64 = 1.0;
 const NAMES_THE_CLASS: f64 = 0.4;
 const HAS_OTHER_SYMPTOMS: f64 = 0.05;
 const IS_MEANT_TO_MEND: f64 = 0.3;
 const IS_STYLE: f64 = 0.04;
 const FOR_EACH_LATER_ALTERNATIVE: f64 = 0.85;
+
+/// The cure is likely among the fixes that quote the message. Where those are few and far, their chances are raised
+/// towards this sum, by a factor of no more than the next.
+const AMONG_THOSE_THAT_QUOTE: f64 = 0.5;
+const MOST_RARITY: f64 = 8.0;
 
 /// For a family's fixes in one statement, in one function, in one file and everywhere.
 const FAMILY_DISCOUNTS: [f64; 4] = [0.45, 0.4, 0.3, 0.25];
@@ -81,18 +88,22 @@ impl Scene<'_> {
                 .enumerate()
                 .for_each(|placed| nearby.entry(&placed.1.path).or_default().push(placed));
         }
-        for &id in self.offered {
+        let near = |&id: &ChangeId| {
             let candidate = self.catalog.candidate(id);
             let frames = |place: &Place| nearby.get(place.path.as_str()).map_or(&[][..], Vec::as_slice);
-            let nearness = candidate
-                .places
-                .iter()
-                .map(|place| self.nearness(place, frames(place), test))
-                .fold(0.0, f64::max);
-            if nearness == 0.0 {
-                continue;
-            }
-            let chance = nearness * fit(candidate, &told);
+            let nearness = candidate.places.iter().map(|place| self.nearness(place, frames(place), test));
+            let nearness = nearness.fold(0.0, f64::max);
+            let is_in_reach = if candidate.only_where_raised { nearness >= 1.0 } else { nearness > 0.0 };
+            is_in_reach.then(|| (id, nearness * candidate.likelihood, fit(candidate, &told)))
+        };
+        let reached: Vec<(ChangeId, f64, f64)> = self.offered.iter().filter_map(near).collect();
+        let quoting: f64 =
+            reached.iter().filter(|(.., fit)| *fit == QUOTES_THE_MESSAGE).map(|(_, prior, _)| prior).sum();
+        let rarity = (AMONG_THOSE_THAT_QUOTE / quoting).clamp(1.0, MOST_RARITY);
+        for (id, prior, fit) in reached {
+            let candidate = self.catalog.candidate(id);
+            let fit = if fit == QUOTES_THE_MESSAGE { rarity } else { fit };
+            let chance = prior * fit * FOR_EACH_LATER_ALTERNATIVE.powi(candidate.rank as i32);
             moves.push(Move::new(vec![id], chance));
             let (family, place) = (candidate.family.as_str(), &candidate.places[0]);
             let extents = [
@@ -160,12 +171,11 @@ impl Scene<'_> {
 fn fit(candidate: &Candidate, told: &[String]) -> f64 {
     let shown = candidate.symptoms.iter().filter(|symptom| told.iter().any(|text| text.contains(*symptom)));
     // A bare class says much less than words of the message.
-    let symptom = match shown.map(|symptom| symptom.ends_with("Error")).min() {
-        Some(false) => 1.0,
+    match shown.map(|symptom| symptom.ends_with("Error")).min() {
+        Some(false) => QUOTES_THE_MESSAGE,
         Some(true) => NAMES_THE_CLASS,
         None if !candidate.symptoms.is_empty() => HAS_OTHER_SYMPTOMS,
         None if candidate.grade == Grade::Speculative || candidate.required => IS_MEANT_TO_MEND,
         None => IS_STYLE,
-    };
-    symptom * FOR_EACH_LATER_ALTERNATIVE.powi(candidate.rank as i32)
+    }
 }

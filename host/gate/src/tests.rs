@@ -69,6 +69,8 @@ impl Fake {
                     role: Role::Free,
                     family: format!("fix {rank}"),
                     symptoms: Vec::new(),
+                    likelihood: 1.0,
+                    only_where_raised: false,
                     places: vec![place.clone()],
                     paths: vec!["a.py".into()],
                     width: 1,

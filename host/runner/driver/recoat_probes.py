@@ -20,8 +20,8 @@ FOLDER = os.path.dirname(os.path.abspath(__file__))
 # Every process but the driver's own appends here, one line of JSON for each thing that it sees.
 JOURNAL = os.path.join(FOLDER, "recoat-observed.jsonl")
 IS_PYTHON_2 = sys.version_info < (3,)
-# Python 2 has one class for text and for data. These bytes are in no ASCII text.
-DATA_BYTE = re.compile(b"[^\\t-\\r\\x1b\\x20-\\x7e]")
+# Python 2 has one class for text and for data. These bytes are in no text.
+CONTROL_BYTE = re.compile(b"[^\\t-\\r\\x1b\\x20-\\x7e\\x80-\\xff]")
 # A loop over a long string would otherwise read all of it at every turn.
 LONG_STRING, MOST_LONG_STRINGS = 256, 100
 
@@ -82,7 +82,8 @@ class Probes(object):
             self.long_strings[number] = count = self.long_strings.get(number, 0) + 1
             if count > MOST_LONG_STRINGS:
                 return
-        name = "builtins.bytes" if DATA_BYTE.search(value) else "builtins.str"
+        is_text = not CONTROL_BYTE.search(value) and value.decode("utf-8", "ignore").encode("utf-8") == value
+        name = "builtins.str" if is_text else "builtins.bytes"
         if (number, name) not in self.seen:
             self.note(number, name, name)
 

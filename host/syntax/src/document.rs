@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use recoat_model::{Edit, Import, ImportUse, LineIndex, Span};
 use recoat_parse::python::Scan;
 
-use crate::{Dialect, Language, Names, SyntaxError, Tree, javascript, python};
+use crate::{Dialect, EmbeddedCode, Language, Names, SyntaxError, Tree, javascript, python};
 
 /// How an edit refers to an import, and how the file comes by it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -283,6 +283,11 @@ impl Document {
             Language::Text => Evidence::of_whole(span),
             _ => javascript::evidence(self.tree(), span),
         }
+    }
+
+    /// The code that the file holds in strings.
+    pub fn embedded_code(&self) -> Vec<EmbeddedCode> {
+        if self.language == Language::Python { python::embedded_code(self) } else { Vec::new() }
     }
 
     /// How many tests and how many assertions the file holds.

@@ -13,6 +13,7 @@ mod python;
 pub use document::{Document, Evidence, PlacedImport};
 pub use names::{Binding, BindingKind, Definition, Names};
 pub use outline::Symbol;
+pub use python::EmbeddedCode;
 pub use recoat_parse::javascript::masked_script;
 pub use recoat_parse::{
     DecodeError, Dialect, EncodeError, Encoding, Language, Node, SyntaxError, Tree, Vocabulary, decode,

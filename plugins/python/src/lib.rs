@@ -16,6 +16,7 @@ recoat_sdk::plugin! {
         rules::future_annotations,
         rules::missing_type_hints,
         rules::mutable_default,
+        rules::nose_style,
         rules::object_base,
         rules::percent_format,
         rules::regex_errors,

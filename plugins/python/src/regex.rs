@@ -98,12 +98,14 @@ pub fn bad_escapes(literals: &[Str], is_template: bool) -> Vec<Token> {
 
 /// The name of the function of `re` that is called, if it takes a pattern.
 pub fn function(call: Call) -> Option<&'static str> {
-    let name = call.callee.field("attribute").unwrap_or(call.callee).text();
-    let takes_pattern = matches!(
-        name,
-        "compile" | "findall" | "finditer" | "fullmatch" | "match" | "search" | "split" | "sub" | "subn"
-    );
-    (takes_pattern && call.callee.means(&format!("re.{name}"))).then_some(name)
+    const FUNCTIONS: [&str; 9] =
+        ["compile", "findall", "finditer", "fullmatch", "match", "search", "split", "sub", "subn"];
+    // A plain name may be an alias, whereas an attribute is spelled as `re` spells it.
+    let may_be = |name: &&str| call.callee.field("attribute").is_none_or(|written| written.text() == *name);
+    let meanings = FUNCTIONS.iter().any(may_be).then(|| call.callee.meanings()).unwrap_or_default();
+    FUNCTIONS
+        .into_iter()
+        .find(|name| meanings.iter().any(|meaning| meaning.strip_prefix("re.") == Some(name)))
 }
 
 /// The literals of an expression or of a variable's one value, or those of the template that it formats.

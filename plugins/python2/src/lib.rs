@@ -6,6 +6,7 @@ mod builtins;
 mod consumption;
 mod mappings;
 mod porting;
+mod seen;
 mod survey;
 mod words;
 

@@ -20,6 +20,11 @@ impl Finding {
         })
     }
 
+    /// The offset at which its place begins.
+    pub fn start(&self) -> u32 {
+        self.0.span.start
+    }
+
     /// Says what a person could do about it.
     pub fn advice(mut self, advice: impl Into<String>) -> Self {
         self.0.advice = Some(advice.into());

@@ -124,6 +124,16 @@ impl Fix {
         self.attribute("symptoms", &symptoms.join("\n"))
     }
 
+    /// How much likelier this guess is than a usual one, from 0.01 to 10. The search goes by that too.
+    pub fn likelihood(self, factor: f64) -> Self {
+        self.attribute("likelihood", &factor.to_string())
+    }
+
+    /// Has the search try this guess only for a failure that its own statement raised.
+    pub fn where_raised(self) -> Self {
+        self.attribute("where-raised", "")
+    }
+
     /// Names the fixes that often pay only together, so that the search also tries them as one.
     /// By default those are a rule's fixes with the same title.
     pub fn family(self, family: &str) -> Self {

@@ -32,6 +32,7 @@ mod pins;
 mod plugins;
 mod policy;
 mod porting;
+mod porting_seen;
 mod probes;
 mod project_index;
 mod providers;

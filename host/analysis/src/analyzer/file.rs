@@ -32,13 +32,14 @@ impl Analyzer<'_> {
                 }
                 None => {
                     let reads = ReadLog::new(overlay);
-                    let checked = match self.run_plugins(&reads, source, purpose)? {
+                    let mut checked = match self.run_plugins(&reads, source, purpose)? {
                         Ok(checked) => checked,
                         Err(unread) => return Ok(Err(unread)),
                     };
                     if !self.is_audit && purpose != Purpose::Guard {
                         self.index.watch(&checked.source.path, &reads);
                     }
+                    checked.findings.extend(self.check_embedded(&reads, &checked.source, purpose)?);
                     let stored =
                         (&checked.findings, checked.plain_dialect.map(|key| key == Dialect::Python2));
                     stamp.into_iter().for_each(|stamp| self.remember(stamp, &reads, &stored));
@@ -52,7 +53,7 @@ impl Analyzer<'_> {
     }
 
     /// The inner error is why the file is not worth parsing.
-    fn run_plugins(
+    pub(super) fn run_plugins(
         &self,
         reads: &Arc<ReadLog>,
         mut source: Source,

@@ -1,6 +1,7 @@
 //! Runs the plugins over files: surveys when a rule needs facts, then checks, then `finish`.
 
 pub(crate) mod cache;
+pub(crate) mod embedded;
 pub(crate) mod file;
 pub(crate) mod index;
 pub(crate) mod indexed_files;

@@ -15,6 +15,10 @@ use crate::live_findings::Found;
 use crate::weave::strand::{Anchor, View};
 use crate::weave::{Part, Weave};
 
+/// The bounds within which a rule may weigh its own guesses.
+const LEAST_LIKELIHOOD: f64 = 0.01;
+const MOST_LIKELIHOOD: f64 = 10.0;
+
 /// Names a finding across the rounds.
 #[derive(PartialEq, Eq, Hash)]
 struct SiteKey {
@@ -287,6 +291,8 @@ impl Round<'_> {
         paths.dedup();
         let attribute = |key: &'static str| fixes().filter_map(move |fix| fix.attributes.get(key));
         let family = attribute("family").next().cloned();
+        let likelihood = attribute("likelihood")
+            .find_map(|text| text.parse().ok().filter(|factor: &f64| !factor.is_nan()));
         Candidate {
             sites: bundle.iter().map(|offer| offer.site).collect(),
             rank: first.rank,
@@ -297,6 +303,8 @@ impl Round<'_> {
             role: first.role(self.rules),
             family: family.unwrap_or_else(|| format!("{}: {}", first.found.finding.rule, first.fix().title)),
             symptoms: attribute("symptoms").flat_map(|text| text.lines()).map(Into::into).collect(),
+            likelihood: likelihood.map_or(1.0, |factor| factor.clamp(LEAST_LIKELIHOOD, MOST_LIKELIHOOD)),
+            only_where_raised: attribute("where-raised").next().is_some(),
             places,
             paths,
             width: fixes().map(|fix| width(&fix.change)).max().unwrap_or(0),

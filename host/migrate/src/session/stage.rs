@@ -239,6 +239,8 @@ impl Work<'_> {
             role: Role::Free,
             family: proposal.rule.clone(),
             symptoms: Vec::new(),
+            likelihood: 1.0,
+            only_where_raised: false,
             places,
             paths: change.files.iter().map(|file| file.path.as_str()).chain(moved).map(Into::into).collect(),
             width: 0,

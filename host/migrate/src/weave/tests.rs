@@ -41,6 +41,8 @@ impl Sheet {
             group: None,
             family: Default::default(),
             symptoms: Vec::new(),
+            likelihood: 1.0,
+            only_where_raised: false,
             places: Vec::new(),
             paths: Default::default(),
             width: 0,

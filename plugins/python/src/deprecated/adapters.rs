@@ -121,5 +121,7 @@ fn counts_fields(result: Node) -> bool {
         || result.parent().is_some_and(|it| it.is("list_splat"))
         || Call::of_argument(result)
             .is_some_and(|(call, _)| matches!(call.callee.builtin(), Some("len" | "list" | "tuple")))
-        || index.is_some_and(|it| it.text().contains('-') || it.text().ends_with(':'))
+        || index
+            .map(Node::text)
+            .is_some_and(|text| text.contains('-') || text.contains("::") || text.ends_with(':'))
 }

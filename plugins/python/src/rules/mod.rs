@@ -6,6 +6,7 @@ pub mod deprecated_module;
 pub mod future_annotations;
 pub mod missing_type_hints;
 pub mod mutable_default;
+pub mod nose_style;
 pub mod object_base;
 pub mod percent_format;
 pub mod regex_errors;

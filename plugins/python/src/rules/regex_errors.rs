@@ -96,7 +96,7 @@ fn locale(call: Call, pattern: Node) -> Option<Finding> {
             finding(group).fix(fix.replace(group, file.slice(group).replace('L', "").replace("(?)", ""))),
         );
     }
-    let is_flag = |it: &Node| it.is("attribute") && (it.means("re.L") || it.means("re.LOCALE"));
+    let is_flag = |name: &Node| name.means("re.L") || name.means("re.LOCALE");
     let flag = call.arguments().into_iter().skip(1).flat_map(Node::subtree).find(is_flag)?;
     let parent = flag.parent()?;
     let argument = flag.fills("keyword_argument", "value").unwrap_or(flag);
@@ -107,5 +107,9 @@ fn locale(call: Call, pattern: Node) -> Option<Finding> {
         _ if call.arguments().last() == Some(&argument) => remove_items(fix, &call.arguments(), &[argument]),
         _ => Some(fix.replace(flag, "0")),
     };
-    Some(finding(flag.span()).fixes(fix))
+    let unused = import("re").name(flag.text());
+    Some(
+        finding(flag.span())
+            .fixes(fix.map(|fix| if flag.is("identifier") { fix.drop_import(unused) } else { fix })),
+    )
 }

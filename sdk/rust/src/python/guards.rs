@@ -1,5 +1,7 @@
 //! Recognises code that already copes with more than one version of Python.
 
+use std::cell::Cell;
+
 use super::versions::{is_obscure_check, on_target};
 use super::{Call, Str};
 use crate::Node;
@@ -9,6 +11,17 @@ const MISSING: [&str; 4] = ["NameError", "AttributeError", "ImportError", "Modul
 /// How many calls of the file's own functions are followed to find a guard.
 const CALL_DEPTH: u32 = 2;
 
+thread_local! {
+    static GUARDS_COUNT: Cell<bool> = const { Cell::new(true) };
+}
+
+/// Runs a check as if nothing were guarded. A rule can so offer guesses for code whose guard does not help after all.
+pub fn disregarding_guards(check: impl FnOnce()) {
+    GUARDS_COUNT.set(false);
+    check();
+    GUARDS_COUNT.set(true);
+}
+
 /// Whether a version check, a fallback or a silent handler keeps this use of an old name from failing on
 /// the target. Mending such a use would bring code back to life that its author may want dead.
 pub fn is_guarded(node: Node) -> bool {
@@ -17,7 +30,7 @@ pub fn is_guarded(node: Node) -> bool {
 
 /// Whether the code says in so many words that this old name may be missing.
 pub fn is_anticipated(node: Node) -> bool {
-    is_guarded_at(node, node, CALL_DEPTH)
+    GUARDS_COUNT.get() && is_guarded_at(node, node, CALL_DEPTH)
 }
 
 /// Whether a handler for every error hides the failure of this name, and does no more than set variables.
@@ -41,6 +54,7 @@ fn is_guarded_at(place: Node, name: Node, depth: u32) -> bool {
     for outer in place.ancestors() {
         let is_running = || running_around(place).any(|around| around == outer);
         let guarded = match outer.kind() {
+            "try_statement" if is_read_either_way(outer, name) => false,
             "try_statement" if inner.field_name() == "body" => is_attempt(outer, name) && is_running(),
             "try_statement" => is_fallback(outer, inner),
             "with_statement" => suppressed(inner).any(|class| names_error(class, name)) && is_running(),
@@ -156,6 +170,16 @@ fn is_probe(attempt: Node) -> bool {
     };
     attempt.field("body").is_some_and(only_binds)
         && handlers(attempt).any(|handler| handler.field("value").is_none_or(answers))
+}
+
+/// Whether both the body of a `try` and its handler read a module's attribute, so that the `try` is about another.
+fn is_read_either_way(attempt: Node, name: Node) -> bool {
+    let reads = |part: Node| {
+        part.subtree().any(|other| other.is("attribute") && other.text() == name.text() && !other.is_target())
+    };
+    name.is("attribute")
+        && attempt.field("body").is_some_and(reads)
+        && handlers(attempt).next().is_some_and(reads)
 }
 
 /// Whether a `try` expects that `name`, in its body, may be missing.

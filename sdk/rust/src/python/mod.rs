@@ -12,7 +12,7 @@ mod types;
 mod versions;
 
 pub use calls::{Call, Method};
-pub use guards::{is_anticipated, is_guarded};
+pub use guards::{disregarding_guards, is_anticipated, is_guarded};
 pub use layout::{body_statements, docstring, indent_unit, insert_first, remove_statement};
 pub use lists::{remove_in_place, remove_items};
 pub use precedence::{Precedence, operand};

@@ -41,7 +41,7 @@ rule! {
 
 fn check(node: Node) -> Option<Finding> {
     let lazy = Lazy::named(node, &["items", "keys", "values"])?;
-    let need = lazy.need()?;
+    let need = lazy.need().filter(|_| !is_compared_with_keys(lazy))?;
     let grade =
         if Type::of(lazy.call.method()?.receiver) == Some(Type::Dict) { Grade::Safe } else { Grade::Risky };
     let fix = match sort_after(node) {
@@ -57,6 +57,14 @@ fn check(node: Node) -> Option<Finding> {
         None => lazy.listed(grade),
     };
     Some(lazy.finding(need).fix(fix))
+}
+
+/// For `a.keys() == b.keys()`. Equal keys nearly always had one order in Python 2, and as views they need none.
+fn is_compared_with_keys(lazy: Lazy) -> bool {
+    lazy.call.node.parent().is_some_and(|comparison| {
+        comparison.field("operators").is_some_and(|operator| matches!(operator.text(), "==" | "!="))
+            && comparison.parts().all(|side| Lazy::named(side, &["keys"]).is_some())
+    })
 }
 
 /// The statement `names.sort()` that directly follows `names = node`.

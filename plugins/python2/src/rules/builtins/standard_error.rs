@@ -26,5 +26,20 @@ rule! {
 
 fn check(node: Node) -> Option<Finding> {
     let old = Removed::cast(node, &["StandardError"])?;
-    Some(old.finding().fix(old.rename("Exception", Grade::Risky)))
+    Some(old.finding().fix(as_last_base(old).unwrap_or_else(|| old.rename("Exception", Grade::Risky))))
+}
+
+/// `Exception` cannot come before one of its own subclasses among a class's bases, as `StandardError` could.
+fn as_last_base(old: Removed) -> Option<Fix> {
+    let bases =
+        old.node.parent().filter(|list| list.field_name() == "superclasses" && !list.has_comment())?;
+    let is_error = |base: &Node| {
+        let name = base.text().to_lowercase();
+        base.start() > old.node.start()
+            && ["error", "exception", "warning"].iter().any(|word| name.ends_with(word))
+    };
+    let last = bases.parts().filter(is_error).last()?;
+    let fix = Fix::risky("Use `Exception`, after its subclasses").required();
+    let fix = fix.delete(Span::new(old.node.start(), old.node.next_part()?.start()));
+    Some(fix.insert_after(last, code![", ", builtin("Exception")]))
 }

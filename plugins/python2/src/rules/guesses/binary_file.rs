@@ -2,13 +2,18 @@ use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, Method};
 
 use super::boundaries::{Boundary, names_text_codec};
+use super::expectations::is_binary_text;
 use super::files::Opening;
-use super::strings::{Kind, READING};
+use super::flow::Flows;
+use super::strings::{Kind, LATIN_1, READING};
+use super::symptoms::{SILENT, WANTS_BYTES, stray_bytes};
+use crate::seen::was_sometimes;
 
 rule! {
     /// Finds a file that is opened as text and used for bytes, or the reverse.
     ///
     /// In Python 2 the mode only affected line ends. In Python 3 it decides the type of what is read and written.
+    /// The rule goes by what is done with the data, and by what passed through the file when the tests ran on Python 2.
     ///
     /// ```python2
     /// import pickle
@@ -31,12 +36,16 @@ rule! {
     kinds: &["call"],
     triggers: &["open", "TemporaryFile"],
     dialects: &["python2"],
+    survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {
     let opening = Opening::cast(node).filter(|it| !it.is_ported())?;
     let needs: Vec<Need> = opening.uses().into_iter().filter_map(need).collect();
-    let need = *needs.first().filter(|first| needs.iter().all(|it| it == *first))?;
+    let Some(&need) = needs.first() else { return held_data(opening) };
+    if needs.iter().any(|other| *other != need) {
+        return None;
+    }
     let text = || Fix::risky("Open it as text").required();
     let fix = match (need, opening.is_binary()) {
         (Need::Bytes, false) => opening.to_binary(Fix::risky("Open it as binary").required()),
@@ -46,6 +55,32 @@ fn check(node: Node) -> Option<Finding> {
     };
     let (mode, used) = if need == Need::Bytes { ("text", "bytes") } else { ("binary", "text") };
     Some(Finding::new(node, format!("This file is opened as {mode} and used for {used}")).fix(fix))
+}
+
+/// For a text file through which Python 2 passed bytes that are no text, so that decoding them would now fail.
+fn held_data(opening: Opening) -> Option<Finding> {
+    let data = |method: Method| match method.name.text() {
+        "write" => method.call.positional().first().copied(),
+        name => READING.contains(&name).then_some(method.call.node),
+    };
+    let passed: Vec<Node> =
+        opening.uses().into_iter().filter_map(Method::of_receiver).filter_map(data).collect();
+    if opening.is_binary() || passed.iter().filter(|value| was_sometimes(**value, &["bytes"])).count() == 0 {
+        return None;
+    }
+    let node = opening.call.node;
+    let binary = opening.to_binary(Fix::risky("Open it as binary").required().symptoms(WANTS_BYTES));
+    let bytewise = Fix::risky("Open it as text in latin-1")
+        .required()
+        .symptoms(&[&stray_bytes(), WANTS_BYTES, SILENT].concat());
+    let mut fixes = [
+        Flows::new(node.scope()).convert_with(binary, &passed),
+        opening.to_text(bytewise, &[("encoding", LATIN_1), ("newline", "")]),
+    ];
+    if is_binary_text() {
+        fixes.reverse();
+    }
+    Some(Finding::new(node, "This file is opened as text, and held binary data on Python 2").fixes(fixes))
 }
 
 #[derive(Clone, Copy, PartialEq)]

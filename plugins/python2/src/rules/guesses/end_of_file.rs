@@ -1,5 +1,5 @@
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Method, Precedence, Str};
+use recoat_sdk::python::{Call, Precedence, Str};
 
 use super::strings::{Kind, stream};
 
@@ -36,13 +36,17 @@ fn check(node: Node) -> Option<Finding> {
     let [data, empty] = node.parts().collect::<Vec<_>>().try_into().ok()?;
     Str::cast(empty).filter(|it| it.body().is_empty() && it.prefix.is_empty() && !node.has_comment())?;
     let definitions = &data.of_kind("identifier")?.binding()?.definitions;
-    let read = |it: &Definition| {
-        Method::cast(it.value?).filter(|it| matches!(it.name.text(), "read" | "readline" | "recv"))
+    // The stream of `stream.read(...)`, also where a variable holds the bound method.
+    let read = |definition: &Definition| {
+        let callee = Call::cast(definition.value?)?.callee;
+        let method = callee.of_kind("identifier").and_then(|name| name.binding()?.value()).unwrap_or(callee);
+        let is_read = matches!(method.field("attribute")?.text(), "read" | "readline" | "recv");
+        method.field("object").filter(|_| is_read)
     };
     let is_false_otherwise =
         |it: &Definition| it.kind == "parameter" || it.value.is_some_and(|it| it.is("none"));
     if definitions.iter().any(is_false_otherwise)
-        || definitions.iter().filter_map(read).all(|it| stream(it.receiver) == Some(Kind::Text))
+        || definitions.iter().filter_map(read).all(|source| stream(source) == Some(Kind::Text))
     {
         return None;
     }

@@ -9,7 +9,7 @@ use super::numbers::operation;
 use super::strings::{KEEPING, Kind, is_plain, is_slice, mark_as_bytes, native_literal};
 
 /// The methods of strings and patterns whose arguments have the type of their receiver.
-const MATCHING: [&str; 20] = [
+pub const MATCHING: [&str; 20] = [
     "count",
     "endswith",
     "find",

@@ -7,6 +7,7 @@ use super::flow::{Flows, to_bytes};
 use super::guess_boundary::suits_bytes;
 use super::strings::{Kind, LATIN_1, READING, decode, is_bytes};
 use super::symptoms::{ITEM, MIXED, NO_DECODE, SHOWN, SILENT, WANTS_BYTES, WANTS_TEXT};
+use crate::seen::was_sometimes;
 
 rule! {
     /// Guesses that literals are bytes, along with all those that their values meet.
@@ -33,12 +34,20 @@ rule! {
     survey: true,
 }
 
+/// Bytes that reach such a set were more likely made needlessly somewhere else.
+const ONLY_MET_TEXT: f64 = 0.1;
+
 fn check(module: Node) -> Vec<Finding> {
     let mut findings = Vec::new();
     for set in Flows::new(module).sets() {
         let is_encoded = set.iter().any(|it| it.is("call") && Kind::of(*it) == Some(Kind::Encoded));
+        let likelihood = if was_only_text(&set) { ONLY_MET_TEXT } else { 1.0 };
         let guess = |title, symptoms: &[&str]| {
-            Fix::speculative(title).symptoms(if is_encoded { symptoms } else { towards_bytes(symptoms) })
+            Fix::speculative(title).likelihood(likelihood).symptoms(if is_encoded {
+                symptoms
+            } else {
+                towards_bytes(symptoms)
+            })
         };
         let is_unicode =
             |it: &Node| Str::cast(*it).is_some_and(|it| it.is_unicode() || !it.body().is_ascii());
@@ -76,6 +85,13 @@ fn is_open(node: Node) -> bool {
     matches!(node.kind(), "identifier" | "attribute" | "call")
 }
 
+/// Whether the tests passed strings through a set on Python 2, and nothing there shows that they were data.
+fn was_only_text(set: &[Node]) -> bool {
+    let open = || set.iter().filter(|member| is_open(**member));
+    !set.iter().any(|member| is_source(member) || needs_bytes(member))
+        && open().any(|member| was_sometimes(*member, &["str", "unicode"]))
+}
+
 fn is_encoding(node: &Node) -> bool {
     Method::cast(*node).is_some_and(|it| it.name.text() == "encode") && is_bytes(*node)
 }
@@ -93,6 +109,7 @@ fn needs_bytes(node: &Node) -> bool {
         None => {
             is_open(*node)
                 && (Boundary::taking(*node).is_some()
+                    || was_sometimes(*node, &["bytes"])
                     || Method::of_receiver(*node).is_some_and(|it| it.name.text() == "decode"))
         }
     }

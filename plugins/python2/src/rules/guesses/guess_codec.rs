@@ -5,6 +5,7 @@ use super::boundaries::{codec, names_text_codec};
 use super::guess_boundary::suits_bytes;
 use super::strings::{LATIN_1, conversion, decode, is_bytes, is_plain, only_if};
 use super::symptoms::{NO_DECODE, SILENT, stray_bytes};
+use crate::seen::was_always;
 
 rule! {
     /// Guesses that an `encode` or `decode` only served to move between Python 2's two kinds of string.
@@ -29,6 +30,9 @@ rule! {
     on_failure: true,
 }
 
+/// On Python 2 the call only ever got a native string, and gave it back as it was.
+const ENCODED_NOTHING: f64 = 3.0;
+
 fn check(node: Node) -> Option<Finding> {
     let method = Method::cast(node).filter(|it| matches!(it.name.text(), "encode" | "decode"))?;
     let is_module = method.receiver.qualified().is_some_and(|it| it == "codecs");
@@ -48,7 +52,8 @@ fn encoding(method: Method) -> Vec<Fix> {
         return is_plain(method.receiver).then(unless).into_iter().collect();
     }
     let symptoms = [&stray_bytes(), SILENT, &["KeyError"]].concat();
-    let guess = |title: &str| Fix::speculative(title).symptoms(&symptoms);
+    let likelihood = if was_always(method.receiver, &["str"]) { ENCODED_NOTHING } else { 1.0 };
+    let guess = |title: &str| Fix::speculative(title).symptoms(&symptoms).likelihood(likelihood);
     let argument = method.call.argument(0, "encoding");
     let is_escape = argument.and_then(codec).is_some_and(|it| it.ends_with("escape") || it == "idna");
     let bytewise = decode(guess("Keep the bytes in a native string"), node, LATIN_1);

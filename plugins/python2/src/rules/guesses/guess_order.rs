@@ -59,30 +59,69 @@ fn guarded(fix: Fix, node: Node, test: Code, holds: bool) -> Fix {
     }
 }
 
-fn comparison(node: Node) -> Option<Vec<Fix>> {
-    let parts: Vec<Node> = node.parts().collect();
-    let operator = node.field("operators")?.text();
-    let is_strict = ["<", ">", "<=", ">="].iter().position(|it| *it == operator)? < 2;
-    let (left, right) = (*parts.first()?, *parts.get(1)?);
-    let (low, high) = if operator.starts_with('<') { (left, right) } else { (right, left) };
-    let is_chain = parts.len() > 2;
-    let mut fixes = Vec::new();
-    for (side, holds) in [(low, true), (high, false)] {
-        if !is_testable(side) || (is_chain && holds) {
-            continue;
-        }
-        let fix = Fix::speculative(if holds { "Let `None` be less" } else { "Let nothing be below `None`" });
-        let fix = fix.symptoms(&[if side == left { LEFT_NONE } else { RIGHT_NONE }]);
-        fixes.push(guarded(fix, node, code![side, if holds { " is None" } else { " is not None" }], holds));
+/// The first two sides of a comparison by order.
+#[derive(Clone, Copy)]
+pub struct Comparison {
+    node: Node,
+    left: Node,
+    pub low: Node,
+    pub high: Node,
+    is_strict: bool,
+    pub is_chain: bool,
+}
+
+impl Comparison {
+    pub fn cast(node: Node) -> Option<Self> {
+        let operator = node.field("operators")?.text();
+        let is_strict = ["<", ">", "<=", ">="].iter().position(|known| *known == operator)? < 2;
+        let mut parts = node.parts();
+        let (left, right) = (parts.next()?, parts.next()?);
+        let (low, high) = if operator.starts_with('<') { (left, right) } else { (right, left) };
+        Some(Self { node, left, low, high, is_strict, is_chain: parts.next().is_some() })
     }
-    if is_chain {
+}
+
+/// Spells out that `None` comes first, for one side or both.
+pub fn allow_none(fix: Fix, comparison: Comparison, sides: &[Node]) -> Option<Fix> {
+    let Comparison { node, low, high, is_strict, is_chain, .. } = comparison;
+    let (below, above) = (code![low, " is None"], code![high, " is not None"]);
+    match sides {
+        _ if !sides.iter().all(|side| is_testable(*side)) => None,
+        [side] if *side == high => Some(guarded(fix, node, above, false)),
+        _ if is_chain => None,
+        [_] => Some(guarded(fix, node, below, true)),
+        [_, _] if is_strict => Some(fix.wrap(node, code!["(", above, " and (", below, " or "], "))")),
+        [_, _] => Some(fix.wrap(node, code!["(", below, " or (", above, " and "], "))")),
+        _ => None,
+    }
+}
+
+fn comparison(node: Node) -> Option<Vec<Fix>> {
+    let comparison = Comparison::cast(node)?;
+    let Comparison { left, low, high, .. } = comparison;
+    let symptom = |side: Node| if side == left { LEFT_NONE } else { RIGHT_NONE };
+    let guess = |title: &str, sides: &[Node]| {
+        let symptoms: Vec<&str> = sides.iter().map(|side| symptom(*side)).collect();
+        allow_none(Fix::speculative(title).symptoms(&symptoms), comparison, sides)
+    };
+    let guesses = [
+        guess("Let `None` be less", &[low]),
+        guess("Let nothing be below `None`", &[high]),
+        guess("Put `None` first", &[low, high]),
+    ];
+    let mut fixes: Vec<Fix> = guesses.into_iter().flatten().collect();
+    if comparison.is_chain {
         return Some(fixes);
     }
-    if is_testable(low) && is_testable(high) {
-        let fix = Fix::speculative("Put `None` first").symptoms(&[LEFT_NONE, RIGHT_NONE]);
-        let (below, above) = (code![low, " is None or "], code![high, " is not None and "]);
-        let test = if is_strict { code!["(", above, "(", below] } else { code!["(", below, "(", above] };
-        fixes.push(fix.wrap(node, test, "))"));
+    for (side, other) in [(low, high), (high, low)] {
+        let class = match Type::of(other) {
+            Some(Type::List) => "list",
+            Some(Type::Tuple) => "tuple",
+            _ => continue,
+        };
+        let fix = Fix::speculative(format!("Compare it as a {class}")).where_raised();
+        let fix = fix.symptoms(&["of 'list' and 'tuple'", "of 'tuple' and 'list'"]);
+        fixes.extend(is_testable(side).then(|| fix.wrap(side, code![builtin(class), "("], ")")));
     }
     for (side, other, holds) in [(high, low, true), (low, high, false)] {
         if is_testable(side) && matches!(Type::of(other), Some(Type::Int | Type::Float)) {
@@ -128,7 +167,11 @@ fn sorting(call: Call) -> Option<Vec<Fix>> {
     let none_first = Fix::speculative("Put `None` first").symptoms(with_none);
     if let Some(key) = call.keyword("key") {
         let body = key.of_kind("lambda")?.field("body").filter(|it| is_testable(*it))?;
-        return Some(vec![none_first.wrap(body, code!["(", body, " is not None, "], ")")]);
+        let by_type = Fix::speculative("Order by type, then by value").symptoms(UNORDERED);
+        return Some(vec![
+            none_first.wrap(body, code!["(", body, " is not None, "], ")"),
+            by_type.wrap(body, code!["(", builtin("type"), "(", body, ").__name__, "], ")"),
+        ]);
     }
     let keyed = |fix: Fix, key: Code| match call.arguments().last() {
         Some(&last) if last == call.list => fix.wrap(last, "(", code![", key=", key, ")"]),

@@ -13,10 +13,15 @@ mod guess_byte;
 mod guess_bytes;
 mod guess_codec;
 mod guess_dict_order;
+mod guess_generated;
+mod guess_guarded;
+mod guess_operand;
 mod guess_order;
 mod guess_pattern;
 mod guess_stream;
+mod guess_unpacked;
 mod needs_bytes;
+mod none_order;
 mod numbers;
 mod strings;
 mod symptoms;
@@ -31,14 +36,19 @@ pub const RULES: &[Rule] = porting_rules![
     division,
     end_of_file,
     needs_bytes,
+    none_order,
     guess_boundary,
     guess_byte,
     guess_bytes,
     guess_codec,
     guess_dict_order,
+    guess_generated,
+    guess_guarded,
+    guess_operand,
     guess_order,
     guess_pattern,
     guess_stream,
+    guess_unpacked,
 ];
 
 pub use expectations::facts;

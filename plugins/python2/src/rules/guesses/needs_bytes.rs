@@ -7,6 +7,7 @@ use super::files::use_bytes_io;
 use super::numbers::operation;
 use super::strings::{Kind, LATIN_1, UTF_8, encode, mark_as_bytes, native_literal};
 use super::symptoms::SILENT;
+use crate::seen::was_always;
 
 rule! {
     /// Finds strings that were surely bytes: those that are hashed, unpacked or decoded.
@@ -51,7 +52,12 @@ fn check(node: Node) -> Vec<Finding> {
     if let Some(boundary) = Boundary::cast(node).filter(|it| !it.module.is_empty()) {
         return boundary.inputs.iter().filter_map(|input| argument(&boundary, *input)).collect();
     }
-    decoded_literal(node).or_else(|| type_test(node)).or_else(|| buffer(node)).into_iter().collect()
+    decoded_literal(node)
+        .or_else(|| decoded_text(node))
+        .or_else(|| type_test(node))
+        .or_else(|| buffer(node))
+        .into_iter()
+        .collect()
 }
 
 fn argument(boundary: &Boundary, input: Node) -> Option<Finding> {
@@ -64,8 +70,11 @@ fn argument(boundary: &Boundary, input: Node) -> Option<Finding> {
     let is_formatted = operation(input)
         .is_some_and(|(left, operator, _)| operator == "%" && left.is("string"))
         || Call::cast(input).is_some_and(|it| matches!(it.callee.builtin(), Some("str" | "repr")));
-    let is_text = input.subtree().filter_map(Str::cast).all(|it| !it.is_bytes())
-        && (Str::all(input).is_some() || (is_formatted && boundary.is_hash()));
+    // Python 2 encoded such a value as ASCII without a word.
+    let is_text = was_always(input, &["unicode"]) && Kind::of(input) == Some(Kind::Text);
+    let is_text = is_text
+        || input.subtree().filter_map(Str::cast).all(|it| !it.is_bytes())
+            && (Str::all(input).is_some() || (is_formatted && boundary.is_hash()));
     let fix = |encoding| encode(Fix::risky(format!("Encode it as {encoding}")).required(), input, encoding);
     is_text.then(|| finding.fixes([fix(UTF_8), fix(LATIN_1).symptoms(SILENT)]))
 }
@@ -97,6 +106,21 @@ fn decoded_literal(node: Node) -> Option<Finding> {
         }
         None => encode(Fix::risky("Encode it first"), method.receiver, UTF_8),
     };
+    Some(Finding::new(node, "Text has no `decode`").fix(fix.required()))
+}
+
+/// For `x.decode(...)` where `x` was text all along, which Python 2 first encoded as ASCII.
+fn decoded_text(node: Node) -> Option<Finding> {
+    let method =
+        decoding(node).filter(|method| !node.has_comment() && was_always(method.receiver, &["unicode"]))?;
+    let is_escape = method
+        .call
+        .argument(0, "encoding")
+        .and_then(codec)
+        .is_some_and(|name| name.ends_with("escape") || name == "idna");
+    let as_it_is = Fix::risky("Use the text as it is").delete(Span::new(method.receiver.end(), node.end()));
+    let fix =
+        if is_escape { encode(Fix::risky("Encode it first"), method.receiver, "ascii") } else { as_it_is };
     Some(Finding::new(node, "Text has no `decode`").fix(fix.required()))
 }
 

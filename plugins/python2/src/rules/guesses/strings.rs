@@ -6,6 +6,7 @@ use recoat_sdk::python::{Call, Method, Precedence, Str, Type};
 use super::boundaries::{Boundary, names_text_codec};
 use super::files::Opening;
 use super::numbers::operation;
+use crate::seen::{STRINGS, Seen};
 
 pub const LATIN_1: &str = "latin-1";
 pub const UTF_8: &str = "utf-8";
@@ -40,7 +41,17 @@ pub enum Kind {
 
 impl Kind {
     pub fn of(node: Node) -> Option<Self> {
-        infer(node, 6)
+        infer(node, 6).or_else(|| Self::seen(node))
+    }
+
+    /// A `str` of Python 2 may have become either kind, so only other classes settle it.
+    fn seen(node: Node) -> Option<Self> {
+        let seen = Seen::of(node)?;
+        if seen.is_always(&["unicode"]) {
+            return Some(Self::Text);
+        }
+        let is_other = seen.is_builtin() && !seen.is_sometimes(STRINGS) && !seen.is_sometimes(&["NoneType"]);
+        is_other.then_some(Self::Other)
     }
 }
 
@@ -74,6 +85,7 @@ fn infer(node: Node, fuel: u32) -> Option<Kind> {
             _ => None,
         },
         (_, Some((left, "+" | "*" | "%", _))) => string(left),
+        _ if is_byte_order_mark(node) => Some(Kind::Encoded),
         _ if is_slice(node) => string(node.field("value")?),
         _ => node.of_kind("identifier").and_then(|it| it.binding()?.value()).and_then(string),
     };
@@ -82,6 +94,10 @@ fn infer(node: Node, fuel: u32) -> Option<Kind> {
         Type::Bytes => Some(Kind::Encoded),
         _ => Some(Kind::Other),
     })
+}
+
+fn is_byte_order_mark(node: Node) -> bool {
+    node.text().contains("BOM") && node.qualified().is_some_and(|name| name.starts_with("codecs.BOM"))
 }
 
 /// What a stream holds, if the file shows where it was made.

@@ -25,9 +25,21 @@ pub fn fixes(node: Node, _: &str) -> Vec<Fix> {
     let is_mutable = is_open || has("__setitem__") || has("__delitem__") || !has("__getitem__");
     let fix = begin(if is_mutable { "MutableMapping" } else { "Mapping" });
     let body = class.field("body").into_iter().flat_map(Node::parts).last();
-    let Some((last, indent)) = body.and_then(|last| Some((last, last.indent()?))).filter(|_| !is_open) else {
+    let Some((last, indent)) = body.and_then(|last| Some((last, last.indent()?))) else { return vec![fix] };
+    let end = Span::at(class.file().line_at(last.end()).end);
+    if let Some(store) =
+        classes::bases(class).find(|base| base.start() > node.start() && base.is_builtin("dict"))
+    {
+        // The mixin had none of these, whereas the abstract class would hide those of `dict`.
+        let hidden = ["__getitem__", "__setitem__", "__delitem__", "__iter__", "__len__"]
+            .into_iter()
+            .filter(|name| !has(name));
+        let lines: String =
+            hidden.map(|name| format!("\n{indent}{name} = {}.{name}", store.text())).collect();
+        return vec![if lines.is_empty() { fix } else { fix.insert_after(end, format!("\n{lines}")) }];
+    } else if is_open {
         return vec![fix];
-    };
+    }
     let size = if has("keys") { "return len(self.keys())" } else { "return sum(1 for _ in self)" };
     let is_partial = is_mutable && has("__getitem__");
     let missing = [
@@ -42,7 +54,6 @@ pub fn fixes(node: Node, _: &str) -> Vec<Fix> {
     {
         methods += &format!("\n\n{indent}def {name}(self{parameters}):\n{indent}{unit}{code}");
     }
-    let end = Span::at(class.file().line_at(last.end()).end);
     vec![if methods.is_empty() { fix } else { fix.insert_after(end, methods) }]
 }
 

@@ -12,6 +12,9 @@ use super::renamed_module::TABLE as MODULES;
 const NEWER: [&str; 9] =
     ["ast", "collections", "functools", "hashlib", "itertools", "json", "operator", "threading", "types"];
 
+/// What code fell back on before Python 2.6, and which Python 3 has since lost too.
+const FOR_OLDER_PYTHONS: [&str; 2] = ["cgi.parse_qs", "cgi.parse_qsl"];
+
 /// Whether a statement never runs on the target, or has a fallback that does what it did.
 pub fn is_spared(statement: Node) -> bool {
     if !statement.file().is_python2() && is_left_dead(statement) {
@@ -154,7 +157,11 @@ fn fails(statement: Node) -> bool {
 fn stands_in(handler: Node, statement: Node) -> bool {
     if imports(handler).next().is_some() {
         let is_unprotected = |it: &Node| it.parent() == handler.child("block");
-        return imports(handler).any(|it| !fails(it)) && !imports(handler).filter(is_unprotected).any(fails);
+        let is_lost = |fallback: Node| {
+            let is_older = |name: &String| FOR_OLDER_PYTHONS.contains(&name.as_str());
+            fails(fallback) || (fallback.file().is_python2() && imported_names(fallback).iter().any(is_older))
+        };
+        return !imports(handler).all(is_lost) && !imports(handler).filter(is_unprotected).any(is_lost);
     }
     let mut bound = statement.fields("name").filter_map(|it| it.field("alias").or_else(|| it.parts().next()));
     bound.all(|name| {

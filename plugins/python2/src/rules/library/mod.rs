@@ -7,10 +7,12 @@ mod changed_call;
 mod codec;
 mod dict_mixin;
 mod fallbacks;
+mod nested_managers;
 mod removed_method;
 mod removed_name;
 mod renamed_module;
 mod repeated_fallback;
+mod stranded_import;
 mod stricter_library;
 
 pub use fallbacks::follows_dead_import;
@@ -23,10 +25,12 @@ pub const RULES: &[Rule] = porting_rules![
     buffer_kind,
     changed_call,
     codec,
+    nested_managers,
     removed_method,
     removed_name,
     renamed_module,
     repeated_fallback,
+    stranded_import,
     stricter_library,
 ];
 

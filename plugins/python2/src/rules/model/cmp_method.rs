@@ -42,7 +42,7 @@ rule! {
     survey: true,
 }
 
-const OPERATORS: [(&str, &str); 6] = [
+pub const OPERATORS: [(&str, &str); 6] = [
     ("__eq__", "=="),
     ("__ne__", "!="),
     ("__lt__", "<"),

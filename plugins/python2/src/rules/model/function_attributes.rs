@@ -3,6 +3,7 @@ use recoat_sdk::python::{self, Call, Str};
 
 use super::members::Member;
 use crate::classes;
+use crate::seen::Seen;
 
 rule! {
     /// Finds the `func_*` and `im_*` attributes of functions and methods, and uses of unbound methods.
@@ -71,9 +72,12 @@ fn check(node: Node) -> Option<Finding> {
     let new = if node.is("string") { new.split('.').next()? } else { new };
     let mut fixes = vec![start(&format!("Use `{new}`"), old).replace(place, new)];
     let owner = receiver.of_kind("attribute").filter(|it| is_unbound(*it)).and_then(|it| it.field("object"));
+    let seen = old.starts_with("im_").then(|| Seen::of(receiver)).flatten();
+    let was_unbound = seen.is_some_and(|seen| seen.is_sometimes(&["unboundmethod"]));
+    let is_always_unbound = seen.map_or(owner.is_some(), |seen| seen.is_always(&["unboundmethod"]));
     match (old, owner) {
         _ if node.is("string") || node.is_target() || node.has_comment() => {}
-        ("im_func", Some(_)) => {
+        ("im_func", Some(_)) if is_always_unbound => {
             fixes.insert(
                 0,
                 start("Use the function itself", old).delete(Span::new(receiver.end(), node.end())),
@@ -85,7 +89,10 @@ fn check(node: Node) -> Option<Finding> {
         ("im_func" | "im_self", _) if receiver.subtree().all(|it| !it.is("call")) => {
             let default = if old == "im_func" { receiver.text() } else { "None" };
             let code = code![builtin("getattr"), "(", receiver, ", \"", new, "\", ", default, ")"];
-            fixes.push(start("Allow for a plain function", new).replace(node, code));
+            fixes.insert(
+                usize::from(!was_unbound),
+                start("Allow for a plain function", new).replace(node, code),
+            );
         }
         _ => {}
     }
@@ -101,7 +108,7 @@ fn is_version_specific(node: Node, new: &str) -> bool {
 }
 
 /// Whether an attribute reads a method from its class, and no class method as far as the file shows.
-fn is_unbound(method: Node) -> bool {
+pub fn is_unbound(method: Node) -> bool {
     let Some((owner, name)) = method.field("object").zip(method.field("attribute")) else { return false };
     let member = classes::resolve(owner).and_then(|class| Member::of(class, name.text()));
     let is_class_method = |it: Member| {

@@ -17,6 +17,7 @@ rule! {
     /// | A generator | Return when something that it calls raises `StopIteration`. |
     /// | An ordinary method `next` | Make it `__next__` too. |
     /// | `__getitem__` of a builtin sequence's subclass | Leave slices to the base. |
+    /// | An exception class | Index it by its arguments, as every exception was. |
     /// | `__eq__` with no `__hash__` | Hash by identity. |
     /// | A read-only property of a classic class | Let an instance's own value hide it. |
     /// | `inspect.ismethod` | Accept functions, as methods read from a class now are. |
@@ -37,7 +38,7 @@ rule! {
     id: "guess-model",
     risk: "Each guess is only as good as the tests that chose it.",
     kinds: &["class_definition", "function_definition", "identifier"],
-    triggers: &["__getattr__", "yield", "next", "__getitem__", "__eq__", "@property", "ismethod"],
+    triggers: &["__getattr__", "yield", "next", "__getitem__", "__eq__", "Error", "Exception", "@property", "ismethod"],
     dialects: &["python2"],
     on_failure: true,
     survey: true,
@@ -49,7 +50,7 @@ fn check(node: Node) -> Vec<Finding> {
     let guesses: Vec<Guess> = match node.kind() {
         "identifier" => unbound_method(node),
         "function_definition" => stop(node).into_iter().chain(setter(node)).collect(),
-        _ => [guard(node), next(node), slices(node), hash(node)]
+        _ => [guard(node), next(node), slices(node), hash(node), arguments(node)]
             .into_iter()
             .flatten()
             .chain(forward(node))
@@ -150,6 +151,19 @@ fn hash(class: Node) -> Option<Guess> {
     let fix = Fix::speculative("Hash by identity")
         .symptoms(&[&format!("unhashable type: '{}'", classes::name_of(class))]);
     Some((equality.name, equality.add_below(fix, &["__hash__ = object.__hash__".to_owned()])?))
+}
+
+fn arguments(class: Node) -> Option<Guess> {
+    let lineage = Lineage::of(class);
+    let name = class.field("name").filter(|_| lineage.is_exception() && !lineage.has("__getitem__"))?;
+    let last = class.field("body")?.parts().last()?;
+    let symptoms =
+        ["not subscriptable", "not iterable"].map(|words| format!("'{}' object is {words}", name.text()));
+    let unpacked = format!("non-iterable {} object", name.text());
+    let fix =
+        Fix::speculative("Index it by its arguments").symptoms(&[&symptoms[0], &symptoms[1], &unpacked]);
+    let method = "def __getitem__(self, index):\n\treturn self.args[index]".to_owned();
+    Some((name, Member { class, name, value: last, statement: last }.add_below(fix, &[method])?))
 }
 
 fn setter(function: Node) -> Option<Guess> {

@@ -1,5 +1,6 @@
 //! Special methods and attributes, and exceptions.
 
+mod bound_outside;
 mod classic_class;
 mod cmp_method;
 mod comparisons;
@@ -9,6 +10,7 @@ mod exception_base;
 mod exception_value;
 mod function_attributes;
 mod generators;
+mod guess_member;
 mod guess_model;
 mod hash;
 mod iterators;
@@ -23,6 +25,7 @@ mod slots;
 mod sort_cmp;
 mod special_methods;
 mod stop_iteration;
+mod unbound_method;
 mod unicode_method;
 
 use recoat_sdk::{File, Rule};
@@ -30,6 +33,7 @@ use recoat_sdk::{File, Rule};
 use crate::porting::porting_rules;
 
 pub const RULES: &[Rule] = porting_rules![
+    bound_outside,
     classic_class,
     cmp_method,
     encoded_str,
@@ -37,6 +41,7 @@ pub const RULES: &[Rule] = porting_rules![
     exception_base,
     exception_value,
     function_attributes,
+    guess_member,
     guess_model,
     hash,
     metaclass,
@@ -48,6 +53,7 @@ pub const RULES: &[Rule] = porting_rules![
     sort_cmp,
     special_methods,
     stop_iteration,
+    unbound_method,
     unicode_method,
 ];
 

@@ -37,7 +37,7 @@ rule! {
     dialects: &["python2"],
 }
 
-const RENAMED: [(&str, &str); 5] = [
+pub const RENAMED: [(&str, &str); 5] = [
     ("__nonzero__", "__bool__"),
     ("__div__", "__truediv__"),
     ("__rdiv__", "__rtruediv__"),

@@ -61,7 +61,9 @@ fn check(node: Node) -> Option<Finding> {
         return Some(finding.fixes((!reads_own_str(text)).then(|| rename(fix))));
     };
     if native.value.text() == "__unicode__" {
-        let others = text.name.binding()?.uses.iter().filter(|it| **it != native.value);
+        // In `__str__ = as_text = __unicode__` the assignment outlives its first target.
+        let is_shared = native.statement.subtree().filter(|node| node.is("assignment")).count() > 1;
+        let others = text.name.binding()?.uses.iter().filter(|usage| is_shared || **usage != native.value);
         let fix = others.fold(fix.replace(text.name, "__str__"), |fix, name| fix.replace(*name, "__str__"));
         return Some(finding.fix(native.remove(fix)));
     }

@@ -67,7 +67,9 @@ fn check(statement: Node) -> Option<Finding> {
 
     // What goes before a sibling's name.
     let mut prefixes = vec![".".to_owned()];
-    if let Some(name) = package.name().filter(|_| is_script) {
+    // In `shapes`, which holds a module `shapes`, the package's name would read as one more implicit import.
+    let is_ambiguous = |name: &str| package.holds(name.split('.').next().unwrap_or(name));
+    if let Some(name) = package.name().filter(|name| is_script && !is_ambiguous(name)) {
         prefixes.insert(0, format!("{name}."));
     }
     let fixes = prefixes.iter().enumerate().map(|(index, prefix)| {
