@@ -3,7 +3,8 @@
 A full name is dotted in Python, as in `acme.db.connect`. In JavaScript it is a module and its members, as in
 `acme/db.connect`, and one of the project's own modules is its path from the root, as in `./src/db.connect`.
 
-The index follows a migration's changes. It knows the files that a survey would see, and answers nothing in one.
+The index follows a migration's changes. It knows the files that a survey would see. In a survey it
+answers nothing.
 """
 
 from collections.abc import Sequence
@@ -16,7 +17,7 @@ from .file import File
 from .node import Node
 
 RESOLVER_FILES = "**/{package.json,tsconfig*.json,jsconfig*.json}"
-"""The files that decide what a JavaScript import means. The index reads only those that the plugin may read."""
+"""The files that decide what a JavaScript import means. The index reads only those that are granted."""
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,10 @@ def _read_class(fact: types.Fact) -> Class:
 
 
 def origin(node: Node) -> str | None:
-    """The full name that a name, a chain of attributes or a part of an import reaches, if there is exactly one.
+    """The full name that a name, a chain of attributes or a part of an import reaches, if it has just one.
 
-    It goes through aliases, relative and star imports and the project's re-exports. A member of an instance has
-    none: ask for the `type_of` its receiver.
+    It goes through aliases, relative and star imports and the project's re-exports. A member of an instance
+    has none: ask for the `type_of` its receiver.
     """
     found = _about_node("origin", node)
     return (found[0].value or None) if len(found) == 1 else None

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use recoat_tests::{Project, Ran, test_plugin};
+use recoat_tests::{Project, Ran, places, test_plugin};
 
 fn run(project: &Project, rules: &str, arguments: &[&str]) -> Ran {
     project.run(&[arguments, &["--plugins", &test_plugin("asking"), "--select", rules]].concat())
@@ -122,4 +122,20 @@ fn a_type_follows_what_an_installed_package_declares() {
     assert_eq!(origins(&project, &[]), ["acme.Client"]);
     project.write("node_modules/acme/index.d.ts", declarations("Session"));
     assert_eq!(origins(&project, &[]), ["acme.Session"]);
+}
+
+#[test]
+fn a_table_follows_tsconfig_without_a_grant() {
+    let table = "schema = 1\nname = \"acme\"\npackage = \"acme\"\nlanguage = \"javascript\"\n\n\
+        [[change]]\nid = \"fetch-all\"\nname = \"acme.Client.fetchAll\"\nto = \"acme.Client.list\"\n";
+    let project = Project::new(&[
+        ("tsconfig.json", r##"{ "compilerOptions": { "paths": { "#db": ["./server/db.ts"] } } }"##),
+        ("server/db.ts", "import { Client } from 'acme';\nexport const client = new Client();\n"),
+        ("use.ts", "import { client } from '#db';\nclient.fetchAll();\n"),
+    ]);
+    project.write("../acme.toml", table);
+    let audit = || project.run(&["audit", "--plugins=../acme.toml", "--select=acme", "--format=json"]).json();
+    assert_eq!(places(&audit()["findings"]), ["acme/fetch-all use.ts:2"]);
+    project.write("tsconfig.json", "{}");
+    assert_eq!(places(&audit()["findings"]), [""; 0]);
 }

@@ -16,13 +16,17 @@ use crate::files::Overlay;
 /// What one plugin may know of.
 pub(super) struct Access {
     pub languages: Vec<Language>,
+    /// Whether it is told where imports lead whatever it may read.
+    follows_all_settings: bool,
     may_read: Box<dyn Fn(&str) -> bool + Send + Sync>,
 }
 
 impl Access {
     pub fn of(plugin: &Plugin) -> Self {
         let languages = Language::ALL.into_iter().filter(|language| plugin.reads(*language)).collect();
-        Self { languages, may_read: Box::new(plugin.read_grant()) }
+        // A table is data for Recoat's own component, so none of its author's code sees an answer.
+        let follows_all_settings = plugin.table_package().is_some() || plugin.reads(Language::Text);
+        Self { languages, follows_all_settings, may_read: Box::new(plugin.read_grant()) }
     }
 }
 
@@ -182,7 +186,7 @@ impl Sources for VisibleFiles {
     }
 
     fn configuration(&self, path: &str) -> Option<String> {
-        let is_granted = self.access.languages.contains(&Language::Text) || (self.access.may_read)(path);
+        let is_granted = self.access.follows_all_settings || (self.access.may_read)(path);
         let is_readable = path.ends_with(".json") && is_granted && holds(self.overlay.paths(), path);
         Some(is_readable.then(|| self.overlay.source_of_any(path))?.ok()?.document.text().to_owned())
     }

@@ -1,7 +1,7 @@
 use recoat_sdk::prelude::*;
 
 use super::bodies::{fresh_name, separator};
-use super::layout::{self, Package};
+use super::layout::Package;
 
 rule! {
     /// Finds imports that name a module of the same package without saying so.
@@ -62,8 +62,10 @@ fn check(statement: Node) -> Option<Finding> {
     };
     let first = imported(*siblings.first().filter(|_| !is_for_scripts(statement))?);
     let is_script = file.root().parts().any(is_main_block);
-    let stands_alone =
-        is_script && file.text().starts_with("#!") && !file.is_test() && !layout::is_imported(file);
+    let stands_alone = is_script
+        && file.text().starts_with("#!")
+        && !file.is_test()
+        && index::importers(file.path()).next().is_none();
 
     // What goes before a sibling's name.
     let mut prefixes = vec![".".to_owned()];

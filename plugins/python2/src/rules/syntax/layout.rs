@@ -45,9 +45,6 @@ pub fn facts(file: &'static File) -> Vec<(String, String)> {
         let names: Vec<&str> = others.map(|binding| binding.name.as_str()).collect();
         facts.push((format!("syntax:attributes:{path}"), names.join(" ")));
     }
-    let imports =
-        file.text().lines().map(str::trim).filter(|it| it.starts_with("import ") || it.starts_with("from "));
-    facts.push(("syntax:imports".to_owned(), imports.collect::<Vec<_>>().join(" ")));
     facts
 }
 
@@ -130,12 +127,4 @@ impl Package {
     pub fn hides(self, name: &str) -> bool {
         fact("attributes", folder(self.file)).iter().any(|fact| fact.value.split(' ').any(|it| it == name))
     }
-}
-
-/// Whether any import in the project may be of this file.
-pub fn is_imported(file: &File) -> bool {
-    let name = file.module().rsplit('.').next().unwrap_or_default();
-    let mentions =
-        |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
-    project::facts("syntax:imports").iter().any(|fact| mentions(&fact.value))
 }
