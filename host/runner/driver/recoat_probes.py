@@ -20,7 +20,8 @@ FOLDER = os.path.dirname(os.path.abspath(__file__))
 # Every process but the driver's own appends here, one line of JSON for each thing that it sees.
 JOURNAL = os.path.join(FOLDER, "recoat-observed.jsonl")
 IS_PYTHON_2 = sys.version_info < (3,)
-# Python 2 has one class for text and for data. These bytes are in no text.
+# Python 2 has one class for text and for data. The first are in no ASCII text, and the second in no text at all.
+ODD_BYTE = re.compile(b"[^\\t-\\r\\x1b\\x20-\\x7e]")
 CONTROL_BYTE = re.compile(b"[^\\t-\\r\\x1b\\x20-\\x7e\\x80-\\xff]")
 # A loop over a long string would otherwise read all of it at every turn.
 LONG_STRING, MOST_LONG_STRINGS = 256, 100
@@ -47,6 +48,12 @@ def name_of(kind):
     if type(module) is not str:
         return str(name)
     return "%s.%s" % ("builtins" if module in ("__builtin__", "exceptions") else module, name)
+
+
+def is_data(value):
+    # type: (bytes) -> bool
+    is_utf8 = value.decode("utf-8", "ignore").encode("utf-8") == value
+    return not is_utf8 or bool(CONTROL_BYTE.search(value))
 
 
 class Probes(object):
@@ -82,8 +89,7 @@ class Probes(object):
             self.long_strings[number] = count = self.long_strings.get(number, 0) + 1
             if count > MOST_LONG_STRINGS:
                 return
-        is_text = not CONTROL_BYTE.search(value) and value.decode("utf-8", "ignore").encode("utf-8") == value
-        name = "builtins.str" if is_text else "builtins.bytes"
+        name = "builtins.bytes" if ODD_BYTE.search(value) and is_data(value) else "builtins.str"
         if (number, name) not in self.seen:
             self.note(number, name, name)
 

@@ -157,6 +157,19 @@ export class Fix {
   }
 
   /**
+   * Says how much likelier this guess is than a usual one, from 0.01 to 10.
+   * @param {number} factor
+   */
+  likelihood(factor) {
+    return this.attribute("likelihood", String(factor));
+  }
+
+  /** Has the search try this guess only for a failure that its own statement raised. */
+  whereRaised() {
+    return this.attribute("where-raised", "");
+  }
+
+  /**
    * @param {string} key
    * @param {string} value
    */

@@ -96,6 +96,14 @@ class Fix:
         """Names the fixes that often pay only together, so that the search also tries them as one."""
         return self.attribute("family", family)
 
+    def likelihood(self, factor: float) -> Fix:
+        """Says how much likelier this guess is than a usual one, from 0.01 to 10."""
+        return self.attribute("likelihood", str(factor))
+
+    def where_raised(self) -> Fix:
+        """Has the search try this guess only for a failure that its own statement raised."""
+        return self.attribute("where-raised", "")
+
     def attribute(self, key: str, value: str) -> Fix:
         self._raw.attributes.append(_attribute(key, value))
         return self

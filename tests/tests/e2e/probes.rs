@@ -85,7 +85,7 @@ class Old:
     def method(self): pass
 def f():
     print look(3 / 2), look(1L)
-    look('text\\t\\x1b'), look('\\0'), look('\\xe9'), look(u'text')
+    look('caf\\xc3\\xa9\\t\\x1b'), look('\\0'), look('\\xe9'), look(u'text')
     look(Old()), look(Old.method), look(KeyError())
 ";
     let project = Project::new(&[("app.py", app), ("test_app.py", &unittest("app.f()"))]);
