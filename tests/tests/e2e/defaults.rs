@@ -134,3 +134,13 @@ fn a_python_that_only_tox_names_is_declared() {
     project.write("tox.ini", "[tox]\nenvlist = py27, py33\n");
     assert_eq!(places(&migrate(&project, &[], 0)["kept"]), NOTHING);
 }
+
+#[test]
+fn a_folders_own_tox_list_does_not_outrank_its_package() {
+    let project = Project::new(&[
+        ("pyproject.toml", "[project]\nrequires-python = '>=3.8'\n"),
+        ("tools/tox.ini", "[tox]\nenvlist = py27\n"),
+        ("tools/shape.py", "class Shape(object):\n    pass\n"),
+    ]);
+    assert_eq!(places(&migrate(&project, &["--no-tests"], 0)["kept"]).len(), 1);
+}
