@@ -57,7 +57,9 @@ impl Engine {
             readers.iter().any(|fact| fact.path != file.path() && counts(fact))
         };
         // What a package imports and never uses is there for others, who may be outside the project.
-        let is_offered = variable.uses.is_empty() && file.path().ends_with("__init__.py");
+        // In Python 2 code it is more often a stray, which a port need not keep.
+        let is_offered =
+            variable.uses.is_empty() && file.path().ends_with("__init__.py") && !file.is_python2();
         variable.scope.is("class_definition")
             || (variable.scope.is("module")
                 && (lists.any(|list| words(list).any(|word| word == name))

@@ -1,5 +1,8 @@
 //! What a plugin that compiles a table in may add to it, where a row cannot say it.
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::is_anticipated;
 use recoat_table::{Language, names};
@@ -73,10 +76,19 @@ fn is_put_back(node: Node) -> bool {
 
 /// The places where a Python file assigns the very attribute that this node spells.
 pub fn assignments_to(node: Node) -> impl Iterator<Item = Node> {
-    let variable = node.of_kind("attribute").and_then(|node| syntax::head(node).binding());
-    let uses = variable.into_iter().flat_map(|variable| &variable.uses);
-    let chains = uses.flat_map(|usage| usage.ancestors().take_while(|outer| outer.is("attribute")));
-    chains.filter(move |other| other.text() == node.text() && other.is_target())
+    thread_local! {
+        /// A call checks one file, so its targets are gathered once.
+        static TARGETS: OnceCell<BTreeMap<&'static str, Vec<Node>>> = const { OnceCell::new() };
+    }
+    let gather = || {
+        let mut targets = BTreeMap::<_, Vec<Node>>::new();
+        for target in node.file().root().subtree().filter(|other| other.is("attribute") && other.is_target())
+        {
+            targets.entry(target.text()).or_default().push(target);
+        }
+        targets
+    };
+    TARGETS.with(|targets| targets.get_or_init(gather).get(node.text()).cloned()).into_iter().flatten()
 }
 
 /// A plain word such as `append` is a member of too many classes to go by, unless the file names the package.
