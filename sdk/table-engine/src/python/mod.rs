@@ -86,6 +86,17 @@ impl Entry {
         self.variable.definitions.iter().all(agrees)
     }
 
+    /// Whether this imports a standard module that is still there, so that the handlers' imports never run.
+    fn outranks_its_fallbacks(&self) -> bool {
+        let is_own_or_fallback = |definition: &Definition| {
+            definition.node == self.bound || definition.node.enclosing("except_clause").is_some()
+        };
+        self.engine.is_standard_library()
+            && self.engine.module(&self.imported).is_none()
+            && self.statement.enclosing("except_clause").is_none()
+            && self.variable.definitions.iter().all(is_own_or_fallback)
+    }
+
     /// Of several imports that define one variable, the first answers for its uses.
     fn is_first(&self) -> bool {
         let first = self.variable.definitions.iter().find(|definition| definition.kind == "import");
@@ -130,7 +141,7 @@ impl Entry {
         if self.variable.uses.is_empty() {
             return Vec::from_iter(self.left_over());
         }
-        if !self.is_first() || !self.is_sole() {
+        if !self.is_first() || !(self.is_sole() || self.outranks_its_fallbacks()) {
             return Vec::new();
         }
         let site = |read: Usage| {
