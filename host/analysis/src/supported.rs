@@ -35,7 +35,9 @@ impl Declarations {
         let holds = |name: &&str| project.exists(format!("{folder}/{name}").trim_start_matches('/'));
         // A tox.ini by itself makes no package, so the package around it has the say.
         let oldest = match self.declared_in(project, folder) {
-            Some(tested) if !["pyproject.toml", "setup.cfg", "setup.py"].iter().any(holds) => above().or(Some(tested)),
+            Some(tested) if !["pyproject.toml", "setup.cfg", "setup.py"].iter().any(holds) => {
+                above().or(Some(tested))
+            }
             declared => declared.or_else(above),
         };
         known().insert(folder.to_owned(), oldest);

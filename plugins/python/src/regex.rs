@@ -102,7 +102,7 @@ pub fn function(call: Call) -> Option<&'static str> {
         ["compile", "findall", "finditer", "fullmatch", "match", "search", "split", "sub", "subn"];
     // A plain name may be an alias, whereas an attribute is spelled as `re` spells it.
     let may_be = |name: &&str| call.callee.field("attribute").is_none_or(|written| written.text() == *name);
-    let meanings = FUNCTIONS.iter().any(may_be).then(|| call.callee.meanings()).unwrap_or_default();
+    let meanings = FUNCTIONS.iter().any(may_be).then(|| call.callee.meanings())?;
     FUNCTIONS
         .into_iter()
         .find(|name| meanings.iter().any(|meaning| meaning.strip_prefix("re.") == Some(name)))

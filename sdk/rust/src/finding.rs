@@ -25,6 +25,12 @@ impl Finding {
         self.0.span.start
     }
 
+    /// Adds a condition to the end of its message.
+    pub fn qualify(mut self, words: &str) -> Self {
+        self.0.message += words;
+        self
+    }
+
     /// Says what a person could do about it.
     pub fn advice(mut self, advice: impl Into<String>) -> Self {
         self.0.advice = Some(advice.into());

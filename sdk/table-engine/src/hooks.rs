@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::is_anticipated;
-use recoat_table::{Language, names};
+use recoat_table::names;
 
+use crate::guards::is_checked_for;
 use crate::{Confidence, Row, syntax};
 
 /// Gives the fixes for one use of an old name, best first. It takes the use and the name's last word.
@@ -44,31 +44,6 @@ impl Hooks {
     };
 }
 
-/// Whether the code has a fallback here, or first asks for the package's version or for the successor.
-fn is_checked_for(node: Node, row: Row) -> bool {
-    let new_word =
-        row.targets().first().map(|target| target.word().to_owned()).filter(|new| new != row.word());
-    let asks = |condition: Node| {
-        let text = condition.text().to_lowercase();
-        let names_successor = |part: Node| {
-            let is_tested = syntax::member(part).is_some() && syntax::Call::of_callee(part).is_none();
-            let word = syntax::member(part).filter(|_| is_tested).map(|member| member.word.text());
-            new_word.is_some()
-                && word.or(syntax::string_body(part).map(|(_, body)| body)) == new_word.as_deref()
-        };
-        !condition.holds(node)
-            && ((text.contains("version") && text.contains(&names::root(row.name).to_lowercase()))
-                || condition.subtree().any(names_successor))
-    };
-    let condition = |outer: Node| match outer.kind() {
-        "conditional_expression" => outer.parts().nth(1),
-        "if_statement" | "ternary_expression" => outer.field("condition"),
-        _ => None,
-    };
-    (row.engine.language == Language::Python && is_anticipated(node))
-        || node.ancestors().filter_map(condition).any(asks)
-}
-
 /// Whether the file assigns this attribute as it is imported, as a shim for a removed name does.
 fn is_put_back(node: Node) -> bool {
     assignments_to(node).any(|target| target.scope().is("module"))
@@ -91,8 +66,11 @@ pub fn assignments_to(node: Node) -> impl Iterator<Item = Node> {
     TARGETS.with(|targets| targets.get_or_init(gather).get(node.text()).cloned()).into_iter().flatten()
 }
 
-/// A plain word such as `append` is a member of too many classes to go by, unless the file names the package.
+/// A plain word such as `append` is a member of too many classes to go by, unless the file names the package or one
+/// of the project's subclasses.
 fn guess(row: Row, member: Node) -> Option<Confidence> {
     let is_telling = !syntax::is_everyday(row.word()) && syntax::Call::of_callee(member).is_some();
-    (is_telling || member.file().text().contains(names::root(row.name))).then_some(Confidence::Guess)
+    let text = member.file().text();
+    let names_heir = || index::subclasses(row.owner()).iter().any(|heir| text.contains(heir.short_name()));
+    (is_telling || text.contains(names::root(row.name)) || names_heir()).then_some(Confidence::Guess)
 }

@@ -14,6 +14,7 @@
 
 mod arguments;
 mod exports;
+mod guards;
 mod hooks;
 mod indirect;
 mod javascript;
@@ -58,7 +59,7 @@ impl Engine {
         if self.hooks.follows_exports {
             sites.extend(indirect::check(self, node));
         }
-        sites
+        sites.into_iter().map(guards::doubt_behind_version_check).collect()
     }
 
     /// The same, for a plugin whose one rule stands for all the rows.

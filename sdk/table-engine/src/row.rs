@@ -211,8 +211,12 @@ impl Row {
         format!("{advice} {}", caveat.unwrap_or_default()).trim().to_owned()
     }
 
+    pub(crate) fn is_about_module(self) -> bool {
+        self.change.kind == Kind::Module
+    }
+
     fn is_member_of_split(self) -> bool {
-        self.change.kind == Kind::Module && !self.change.names.iter().any(|name| name == self.name)
+        self.is_about_module() && !self.change.names.iter().any(|name| name == self.name)
     }
 
     pub(crate) fn site(self, node: Node, fixes: impl IntoIterator<Item = Fix>) -> Site {

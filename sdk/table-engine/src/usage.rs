@@ -65,6 +65,9 @@ impl Usage {
         if let Some(rewriter) = (row.engine.hooks.rewriter)(row) {
             return rewriter(node, row.word()).into_iter().map(|fix| self.tidy(row.weigh(fix))).collect();
         }
+        if row.change.is_read_only && is_written(node) {
+            return Vec::new();
+        }
         if row.is_successor_too_new() {
             let fallback = |target: &Target| python::fallback::for_use(self, target);
             return row.targets().iter().filter(|_| row.needs_fallback()).filter_map(fallback).collect();
@@ -214,6 +217,12 @@ pub fn new_member(row: Row) -> Option<String> {
     let is_of_class =
         target.is_beside(row) || names::is_capitalized(names::last(names::parent(&target.path)));
     is_of_class.then(|| target.word().to_owned())
+}
+
+/// Whether an expression, or one of its items, is assigned or deleted.
+fn is_written(node: Node) -> bool {
+    let is_item = |outer: &Node| outer.kind().starts_with("subscript") && outer.start() == node.start();
+    syntax::is_target(node) || node.parent().filter(is_item).is_some_and(syntax::is_target)
 }
 
 fn doubt(fix: Fix, is_in_doubt: bool) -> Fix {

@@ -12,6 +12,9 @@ pub struct Change {
     /// With braces expanded.
     pub names: Vec<String>,
     pub kind: Kind,
+    /// The successor cannot be assigned, nor can its items.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_read_only: bool,
     /// Alternatives, best first, as written. See [`Self::successors`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub to: Vec<String>,
@@ -168,7 +171,12 @@ impl Change {
     /// A file that needs this change holds one of these words.
     pub fn words(&self, language: Language) -> Vec<&str> {
         let is_path = self.kind == Kind::Module && language == Language::JavaScript;
-        let own = self.names.iter().map(|name| if is_path { name } else { names::last(name) });
+        let own = self.names.iter().map(|name| match names::last(name) {
+            _ if is_path => name,
+            // An import takes a default export without naming it.
+            "default" if language == Language::JavaScript => names::parent(name),
+            word => word,
+        });
         // A member is spelled out wherever it is used, so only other rows need their keywords.
         let keywords = self.old_keywords().filter(|_| self.kind == Kind::Name);
         let mut words: Vec<&str> = own.chain(keywords).collect();

@@ -17,8 +17,19 @@ const COMMON_KEYS: [&str; 11] = [
     "requires",
     "example",
 ];
-const NAME_KEYS: [&str; 10] =
-    ["name", "member", "call", "value", "parameters", "order", "keywords", "drop", "add", "defaults"];
+const NAME_KEYS: [&str; 11] = [
+    "name",
+    "member",
+    "read-only",
+    "call",
+    "value",
+    "parameters",
+    "order",
+    "keywords",
+    "drop",
+    "add",
+    "defaults",
+];
 const MODULE_KEYS: [&str; 2] = ["module", "keeps"];
 
 /// Bounds the length of a name, since braces repeat it.
@@ -58,6 +69,7 @@ pub fn read(fields: Fields, defaults: &Defaults, table: &Table) -> Result<Change
         id: fields.string("id")?.unwrap_or_else(|| names::id_for(&names[0], &table.package)),
         names,
         kind,
+        is_read_only: fields.flag("read-only")?.unwrap_or_default(),
         to: fields.strings("to")?,
         keeps: fields.strings("keeps")?,
         call: fields.strings("call")?,

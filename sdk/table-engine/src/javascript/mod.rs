@@ -1,5 +1,6 @@
 //! JavaScript's imports, exports and `require`, and the uses of what they bind.
 
+mod default_export;
 mod lists;
 
 use recoat_sdk::javascript::meaning;
@@ -47,7 +48,7 @@ fn read(engine: &'static Engine, node: Node) -> Vec<Site> {
 fn specifier(engine: &'static Engine, string: Node) -> Option<Site> {
     let (span, path) = syntax::string_body(string)?;
     let bare = path.strip_prefix("node:").unwrap_or(path);
-    let row = engine.module(bare)?;
+    let Some(row) = engine.module(bare) else { return default_export::check(engine, string, span, bare) };
     let is_loader = |call: Call| {
         let is_of_tool = syntax::member(call.callee)
             .is_none_or(|member| matches!(member.receiver.text(), "jest" | "vi" | "require"));

@@ -12,6 +12,9 @@ use crate::usage::new_member;
 /// How many variables and calls are followed to find an object's class, and how many installed bases.
 const DEPTH: u32 = 6;
 
+/// The methods of strings that give a list, and that hardly another class has.
+const SPLITTERS: [&str; 3] = ["rsplit", "split", "splitlines"];
+
 /// How sure it is that a member is the row's.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Confidence {
@@ -62,7 +65,11 @@ fn owners(row: Row) -> Vec<String> {
 pub(super) fn is_owner(row: Row, class: &str) -> bool {
     let is_it = |owner: &String| match row.engine.is_standard_library() {
         // Reading the installed library would slow every audit, and its classes differ in their last words.
-        true => names::root(owner) == names::root(class) && names::last(owner) == names::last(class),
+        // Python 2 spelled some of its modules with capitals.
+        true => {
+            names::root(owner).eq_ignore_ascii_case(names::root(class))
+                && names::last(owner) == names::last(class)
+        }
         false => is_same_class(class, owner),
     };
     owners(row).iter().any(is_it)
@@ -233,6 +240,12 @@ fn class_of_instance(row: Row, node: Node, depth: u32) -> Option<&'static str> {
             |value| class_of_instance(row, value, depth),
         );
     };
+    if row.engine.language == Language::Python
+        && SPLITTERS.contains(&call.name())
+        && call.callee.qualified().is_none()
+    {
+        return Some("builtins.list");
+    }
     match index::origin(call.callee) {
         Some(maker) if is_owner(row, maker) => Some(maker),
         Some(function) => returned_by(function),

@@ -4,6 +4,7 @@ mod kinship;
 mod overrides;
 
 use recoat_sdk::prelude::*;
+use recoat_table::names;
 
 pub use kinship::{Confidence, is_same_class, of_class, of_receiver};
 
@@ -54,7 +55,8 @@ pub fn weigh(site: Site, confidence: Confidence) -> Site {
         Confidence::Plausible => finding.severity(Severity::Warning),
         Confidence::Guess => finding
             .severity(Severity::Info)
-            .advice(advice(&format!("The object may not be of the class `{}`.", row.owner()))),
+            .qualify(&format!(", if this is a `{}`", names::last(row.owner())))
+            .advice(advice("The object's class is unknown.")),
         Confidence::Mixed => finding.advice(advice("The tests also saw objects of other classes here.")),
     };
     Site { finding, ..site }
