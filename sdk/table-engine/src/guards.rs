@@ -61,7 +61,7 @@ fn conditions(node: Node) -> impl Iterator<Item = Node> {
     node.ancestors().filter_map(condition).filter(move |condition| !condition.holds(node))
 }
 
-/// Leaves it to a failing test to ask for the fixes of a site whose branch may be for the old version alone.
+/// Makes a guess of a site whose branch may be for the old version alone.
 pub fn doubt_behind_version_check(site: Site) -> Site {
     let package = names::root(site.row.name).to_lowercase();
     // Such as `acme.VERSION < (2,)`, `IS_ACME_2` or `ACME_V2`.
@@ -79,8 +79,5 @@ pub fn doubt_behind_version_check(site: Site) -> Site {
         return site;
     }
     let finding = site.finding.severity(Severity::Info).qualify(", if this branch runs on that version");
-    Site {
-        finding: finding.revise_fixes(|fix| Some(fix.required_if(false).at_best(Grade::Speculative))),
-        ..site
-    }
+    Site { finding, ..site }.into_guess()
 }

@@ -46,6 +46,14 @@ pub struct Site {
     pub finding: Finding,
 }
 
+impl Site {
+    /// Leaves it to a failing test to ask for its fixes.
+    fn into_guess(self) -> Self {
+        let defer = |fix: Fix| Some(fix.required_if(false).at_best(Grade::Speculative));
+        Self { finding: self.finding.revise_fixes(defer), ..self }
+    }
+}
+
 impl Engine {
     pub fn check(&'static self, node: Node) -> Vec<Site> {
         let mut sites = match (self.language, node.kind()) {

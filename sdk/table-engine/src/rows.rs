@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+use recoat_sdk::packages;
 use recoat_table::{Change, Kind, Language, names};
 
 use crate::row::is_lacking;
@@ -103,7 +104,33 @@ impl Engine {
             let split = self.under(names::parent(name)).into_iter().find(|(_, change)| moves(change));
             listed.extend(split.map(|(_, change)| (&*name.to_owned().leak(), change)));
         }
+        if listed.is_empty() {
+            listed.extend(self.reexported_as(name).map(|change| (&*name.to_owned().leak(), change)));
+        }
         listed.into_iter().filter_map(|(name, change)| Row::in_force(self, change, name)).collect()
+    }
+
+    /// The row for a name that the package also offered in another of its modules, and has taken from there too.
+    fn reexported_as(&'static self, name: &str) -> Option<&'static Change> {
+        if self.is_standard_library() || !self.words().contains(names::last(name)) {
+            return None;
+        }
+        let is_same_thing = |listed: &str, change: &Change| {
+            let (old, new) = (packages::offer_before, packages::offer);
+            let offer = if change.keeps_name() { new } else { old };
+            let is_same = offer(name).zip(offer(listed)).map(|(one, other)| one.defined == other.defined);
+            if change.keeps_name() {
+                return is_same == Some(true);
+            }
+            let leads_nowhere = change.successors(name).iter().any(|successor| packages::lacks(successor));
+            packages::lacks(name) && is_same != Some(false) && !leads_nowhere
+        };
+        let is_namesake =
+            |key: &str| names::last(key) == names::last(name) && names::root(key) == names::root(name);
+        let namesakes = self.keys.iter().filter(|(key, _)| is_namesake(key));
+        let mut rows = namesakes.map(|(key, index)| (*key, self.change(*index)));
+        rows.find(|(key, change)| change.kind == Kind::Name && is_same_thing(key, change))
+            .map(|(_, change)| change)
     }
 
     /// The one of those that takes the name away.

@@ -55,6 +55,17 @@ fn a_table_follows_aliases_subclasses_and_overrides_and_spares_a_namesake() {
     passes_its_tests(&project);
 }
 
+#[test]
+fn a_row_covers_a_name_that_the_package_also_offered_elsewhere() {
+    let project = shop("2.0", "2.0");
+    project.write("short.py", "import acme\n\nlink = acme.connect('orders', timeout_s=5)\n");
+    run(&project, &["migrate", "--apply", "short.py", "--no-tests"]).exits(0);
+    assert_eq!(
+        project.read("short.py"),
+        "import acme.store\n\nlink = acme.store.open('orders', timeout=5)\n"
+    );
+}
+
 /// This version still calls `fetch_all` itself, so to rename the override would lose a test.
 #[test]
 fn an_override_that_must_stay_keeps_its_callers() {

@@ -86,13 +86,12 @@ impl Entry {
         self.variable.definitions.iter().all(agrees)
     }
 
-    /// Whether this imports a standard module that is still there, so that the handlers' imports never run.
+    /// Whether this imports a module that is still there, and all other values of the variable are fallbacks for it.
     fn outranks_its_fallbacks(&self) -> bool {
         let is_own_or_fallback = |definition: &Definition| {
             definition.node == self.bound || definition.node.enclosing("except_clause").is_some()
         };
-        self.engine.is_standard_library()
-            && self.engine.module(&self.imported).is_none()
+        self.engine.module(&self.imported).is_none()
             && self.statement.enclosing("except_clause").is_none()
             && self.variable.definitions.iter().all(is_own_or_fallback)
     }
@@ -149,6 +148,10 @@ impl Entry {
             let is_open = !(self.engine.hooks.spares_use)(node, row)
                 && !is_own_module(self.engine, node.file(), row.name);
             let site = is_open.then(|| read.site())??;
+            // Where a library is not installed, the variable holds its stand-in, which may have only the old name.
+            if !self.is_sole() && !self.engine.is_standard_library() {
+                return Some(site.into_guess());
+            }
             // The fix may import the module's new name, as the fix for the old import does too.
             let moved = self.engine.module(row.owner()).filter(|module| module.change.split_into().is_none());
             let Some(new) = moved.and_then(|module| module.new_module(row.owner())) else {
