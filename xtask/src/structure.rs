@@ -11,7 +11,7 @@ use crate::workspace::{self, cargo, entries, root};
 const MOST_LINES: usize = 5000;
 
 /// What a crate must not link, even by way of another.
-const NEVER_LINKS: [(&str, &[&str]); 11] = [
+const NEVER_LINKS: [(&str, &[&str]); 12] = [
     ("config", &["report", "runs", "runner", "sandbox", "store", "llm", "index"]),
     ("analysis", &["runner", "sandbox", "store", "llm", "index"]),
     ("report", &["gate", "config", "llm"]),
@@ -21,6 +21,7 @@ const NEVER_LINKS: [(&str, &[&str]); 11] = [
     ("sandbox", &["project", "wasm"]),
     ("interpreter", &["project", "wasm"]),
     ("migrate", &["store", "llm", "index"]),
+    ("weave", &["runner"]),
     ("runs", &["plugin", "syntax"]),
     ("search", &["analysis"]),
 ];

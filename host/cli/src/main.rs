@@ -9,6 +9,7 @@ mod findings;
 mod model;
 mod output;
 mod progress;
+mod save_table;
 mod timings;
 
 use std::process::ExitCode;

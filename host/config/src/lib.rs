@@ -1,5 +1,6 @@
 //! Opens a project with its settings, pins, policy and rules. It knows nothing of reports, runs or tests.
 
+mod derived;
 mod describe;
 mod disk;
 mod error;

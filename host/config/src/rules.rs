@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use recoat_model::{HOST_RULES, InForce, PluginError, PluginInForce, UNPARSED, UNREADABLE};
+use recoat_model::{DERIVED, HOST_RULES, InForce, PluginError, PluginInForce, UNPARSED, UNREADABLE};
 use recoat_packages::ShippedTable;
 use recoat_plugin::{Origin, Plugin, Rule, nearest};
 use recoat_project::find_root;
@@ -193,7 +193,9 @@ impl Rules {
     /// Refuses a word that names no rule or plugin. If a plugin failed to load, that is the error to report.
     pub(crate) fn check_known<'a>(&self, words: impl Iterator<Item = &'a String>) -> Result<(), Error> {
         let is_known = |word: &str| {
-            word == "all" || self.find(word).is_some() || self.plugins().any(|plugin| plugin.name() == word)
+            ["all", DERIVED].contains(&word)
+                || self.find(word).is_some()
+                || self.plugins().any(|plugin| plugin.name() == word)
         };
         let Some(word) = words.filter(|_| self.failed.is_empty()).find(|word| !is_known(word)) else {
             return Ok(());

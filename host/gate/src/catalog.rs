@@ -38,6 +38,8 @@ pub enum Standing {
     Style,
     /// The same in a port or an upgrade, whose patch is about something else.
     OffTopic,
+    /// In an upgrade of named packages, its fixes are about style or about another package.
+    NotUpgraded,
     /// Whatever the rule, the file is vendored or generated.
     Borrowed,
 }

@@ -3,6 +3,7 @@
 mod advice;
 mod advisor;
 mod blame;
+mod bundle;
 mod catalog;
 mod evidence;
 mod failure;
@@ -25,11 +26,12 @@ mod upgrade;
 mod warned;
 
 pub use advisor::{Advisor, Dilemma, OfferedFix};
+pub use bundle::{Checkpoint, Gain};
 pub use catalog::{
     Candidate, Catalog, ChangeId, ChangeSet, Entry, Key, Lines, Place, Role, Site, SiteId, Standing,
 };
-pub use evidence::{Flaky, Witness};
-pub use failure::Signature;
+pub use evidence::{Flaky, Witness, reaches};
+pub use failure::{Progress, Signature};
 pub use gate::{Gate, suite_event};
 pub use limits::Limits;
 pub use optional::{Grounds, Hold};

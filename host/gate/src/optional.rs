@@ -15,6 +15,7 @@ pub enum Hold<'a> {
     NotNamed(&'a str),
     /// The same, where a safe fix of that rule would be made.
     RiskyStyle(&'a str),
+    NotUpgraded(&'a str),
     Borrowed,
     SuiteIsRed(&'a str),
     FailsToImport,
@@ -84,6 +85,7 @@ impl Grounds {
             // A task that runs only some rules has named them.
             _ if record.rules.is_some() => None,
             Standing::Named | Standing::Deprecation => None,
+            Standing::NotUpgraded => Some(Hold::NotUpgraded(&site.rule)),
             Standing::OffTopic => Some(Hold::NotNamed(&site.rule)),
             // `--allow-untested` asks for risky fixes in so many words.
             Standing::Style if grade > self.untested => Some(Hold::RiskyStyle(&site.rule)),
@@ -97,6 +99,7 @@ impl fmt::Display for Hold<'_> {
         match self {
             Self::Guess => write!(f, "it may change behaviour, and no failing test calls for it"),
             Self::NotNamed(rule) => write!(f, "the port does not need it; --select {rule} tries it"),
+            Self::NotUpgraded(rule) => write!(f, "the upgrade does not need it; --select {rule} tries it"),
             Self::RiskyStyle(rule) => {
                 write!(f, "it is risky, and nothing needs it; --select {rule} tries it")
             }

@@ -91,7 +91,7 @@ impl Record {
     /// How many of the tests that ought to pass a failure holds back. For a module that does not import, those
     /// are the ones that the reference ran there.
     pub fn held_back_by(&self, id: &TestId, test: &TestOutcome) -> usize {
-        let is_inside = |other: &&TestId| test.path.as_ref().is_none_or(|path| other.starts_with(path));
+        let is_inside = |other: &&TestId| other.starts_with(test.extent());
         match &self.wanted {
             _ if test.status != Status::Failed || self.flaky.contains_key(id) => 0,
             Some(wanted) if test.is_broken_module() => wanted.iter().filter(is_inside).count(),

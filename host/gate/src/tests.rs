@@ -195,6 +195,7 @@ fn test(name: &str, lines: std::ops::RangeInclusive<u32>, fails_at: Option<u32>)
         message: String::new(),
         frames: vec![Frame { path: "a.py".into(), line, function: "f".into() }],
         causes: Vec::new(),
+        surroundings: Default::default(),
     });
     let lines =
         [("a.py".into(), lines.filter(|line| fails_at.is_none_or(|end| *line <= end)).collect())].into();

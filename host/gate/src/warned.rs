@@ -137,7 +137,7 @@ impl<E> Gate<'_, E> {
     fn may_try_on_warning(&self, grounds: &Grounds, raised: &Deprecations, id: ChangeId) -> bool {
         let (catalog, candidate) = (self.catalog(), self.catalog().candidate(id));
         let is_vouched_for = |site: &Site| {
-            site.standing != Standing::Borrowed
+            !matches!(site.standing, Standing::Borrowed | Standing::NotUpgraded)
                 && (!raised.at(&site.place).is_empty() || grounds.executed.evaluated_site(site).is_some())
         };
         self.is_allowed(id)

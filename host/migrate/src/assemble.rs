@@ -6,16 +6,16 @@ use std::sync::Arc;
 use recoat_analysis::{Purpose, suggest_port};
 use recoat_config::Workspace;
 use recoat_gate::{Catalog, ChangeId, ChangeSet, Grounds, Role, Signature, Site, SiteId, TrialRunner};
-use recoat_model::{FileResult, Finding, Grade, LineIndex, Status, TestId};
+use recoat_model::{Failure, FileResult, Finding, Grade, LineIndex, Status, TestId};
 use recoat_report::{
-    Cause, Counts, Kept, Located, Reference, Rejected, Report, RuleSummary, SCHEMA, Tests, Undecided,
+    Cause, Counts, Kept, Link, Located, Reference, Rejected, Report, RuleSummary, SCHEMA, Tests, Undecided,
 };
+use recoat_weave::Rendered;
 
 use crate::decision::{Decision, limits_of};
 use crate::live_findings::LiveFindings;
 use crate::trials::ProjectTrials;
 use crate::warnings::{ended_warnings, unfixed_warnings};
-use crate::weave::render::Rendered;
 
 const SNIPPET_LINES: u32 = 8;
 
@@ -99,6 +99,9 @@ pub fn assemble(
         tests: tests.unwrap_or_default(),
         changed: results.iter().map(|result| result.path.clone()).collect(),
         causes: this.causes(),
+        derived: Vec::new(),
+        tables: Vec::new(),
+        requirements: Vec::new(),
         warnings: unfixed_warnings(&decision.gate, this.catalog, |path, line| this.line_now(path, line)),
         undecided: this.undecided(),
         upgrades_not_made: this.upgrades_not_made(),
@@ -319,6 +322,16 @@ impl<'a> Assembler<'a> {
         self.rendered.iter().map(|(path, rendered)| (path.clone(), lines(rendered))).collect()
     }
 
+    fn link(&self, failure: &Failure) -> Link {
+        let (frame, said) =
+            (failure.frames.last(), failure.message.trim_start().lines().next().unwrap_or_default());
+        Link {
+            error: format!("{}: {}", failure.kind, &said[..said.floor_char_boundary(200)]),
+            path: frame.map(|frame| frame.path.clone()),
+            line: frame.map(|frame| self.line_now(&frame.path, frame.line)),
+        }
+    }
+
     fn causes(&self) -> Vec<Cause> {
         let mut causes = BTreeMap::<Signature, Cause>::new();
         for (id, test) in &self.decision.gate.outcome.tests {
@@ -327,13 +340,18 @@ impl<'a> Assembler<'a> {
             if blocks == 0 {
                 continue;
             }
-            let (frame, said) = (failure.frames.last(), failure.message.lines().next().unwrap_or_default());
-            let cause = causes.entry(Signature::of(failure)).or_insert_with(|| Cause {
-                error: format!("{}: {}", failure.kind, &said[..said.floor_char_boundary(200)]),
-                path: frame.map(|frame| frame.path.clone()),
-                line: frame.map(|frame| self.line_now(&frame.path, frame.line)),
-                blocks: 0,
-                tests: Vec::new(),
+            let cause = causes.entry(Signature::of(failure)).or_insert_with(|| {
+                let Link { error, path, line } = self.link(failure);
+                Cause {
+                    error,
+                    kind: failure.kind.clone(),
+                    message: failure.message.clone(),
+                    chain: failure.causes.iter().map(|cause| self.link(cause)).collect(),
+                    path,
+                    line,
+                    blocks: 0,
+                    tests: Vec::new(),
+                }
             });
             cause.blocks += blocks;
             cause.tests.push(id.clone());

@@ -8,8 +8,7 @@ use recoat_environment::{manifest_error, runner_config};
 use recoat_gate::{ChangeId, ChangeSet};
 use recoat_model::FileOperation;
 use recoat_plugin::{Source, parallel};
-
-use crate::weave::Weave;
+use recoat_weave::Weave;
 
 /// What the guard compares, of a file before and after.
 #[derive(Default)]

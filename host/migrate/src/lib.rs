@@ -13,7 +13,6 @@ mod suite;
 mod trials;
 mod upgrades;
 mod warnings;
-mod weave;
 
 pub use error::Error;
 pub use fixtures::{CaseResult, Tester};

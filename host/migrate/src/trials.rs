@@ -13,12 +13,12 @@ use recoat_model::{
 };
 use recoat_probe::{Probe, expression_around};
 use recoat_runner::WHOLE_SUITE;
+use recoat_weave::Rendered;
 
 use crate::error::{Error, halt};
 use crate::live_findings::LiveFindings;
 use crate::probing::{Probed, TypeProber, run_probed};
 use crate::suite::Suite;
-use crate::weave::render::Rendered;
 
 pub struct ProjectTrials<'a> {
     pub live: LiveFindings<'a>,
@@ -201,6 +201,7 @@ fn nothing_ran(message: String) -> SuiteOutcome {
         message,
         frames: Vec::new(),
         causes: Vec::new(),
+        surroundings: Default::default(),
     };
     let tests = [(WHOLE_SUITE.into(), TestOutcome::bare(Some(failure)))].into();
     SuiteOutcome { tests, complete: true, ..SuiteOutcome::default() }

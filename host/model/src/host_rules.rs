@@ -8,3 +8,5 @@ pub const UNPARSED: &str = "recoat/syntax-error";
 pub const UNUSED: &str = "recoat/unused-ignore";
 /// The ids of the findings that no plugin makes.
 pub const HOST_RULES: [&str; 3] = [UNUSED, UNPARSED, UNREADABLE];
+/// Stands as the plugin of the fixes that are worked out from the libraries themselves.
+pub const DERIVED: &str = "derived";

@@ -21,11 +21,11 @@ pub use change::{Change, Edit, FileEdits, FileOperation, FileResult, Import, Imp
 pub use event::Event;
 pub use files::{BadShard, IoError, Shard, Skipped};
 pub use finding::{Attributes, Finding, Fix, Grade, Severity};
-pub use host_rules::{HOST_RULES, UNPARSED, UNREADABLE, UNUSED};
+pub use host_rules::{DERIVED, HOST_RULES, UNPARSED, UNREADABLE, UNUSED};
 pub use language_model::{ModelSettings, Usage};
 pub use observed::{Observed, ProbeId, Warning};
 pub use observer::Observer;
-pub use outcome::{Coverage, Failure, Frame, Stage, Status, SuiteOutcome, TestId, TestOutcome};
+pub use outcome::{Coverage, Failure, Frame, Stage, Status, SuiteOutcome, Surroundings, TestId, TestOutcome};
 pub use ports::{PortDigest, Ported, PortedFiles, port_digest};
 pub use provenance::{InForce, PluginError, PluginInForce, PolicyInForce};
 pub use runner::{MissingDependencies, ModuleFile, Protection, RunnerInfo};

@@ -50,6 +50,19 @@ pub struct Failure {
     pub frames: Vec<Frame>,
     /// The exceptions that were being handled when this one was raised, nearest first.
     pub causes: Vec<Failure>,
+    pub surroundings: Surroundings,
+}
+
+/// What the last of a failure's frames had at hand from outside the project. Names are full.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(default)]
+pub struct Surroundings {
+    /// The function that it had called, if the error was raised in there.
+    pub entered: Option<String>,
+    /// The class that the message names, and then its bases.
+    pub named: Vec<String>,
+    /// The classes of its variables and of their attributes, with their bases.
+    pub classes: Vec<String>,
 }
 
 impl Failure {
@@ -86,6 +99,14 @@ impl TestOutcome {
             observed: Observed::default(),
             seconds: 0.0,
         }
+    }
+
+    /// How the ids begin of the tests that depend on its file. A conftest.py serves its whole folder.
+    pub fn extent(&self) -> &str {
+        let path = self.path.as_deref().unwrap_or_default();
+        path.strip_suffix("conftest.py")
+            .filter(|folder| folder.is_empty() || folder.ends_with('/'))
+            .unwrap_or(path)
     }
 
     /// Whether this stands for a whole module that could not be collected, not for one test.

@@ -25,6 +25,7 @@ impl Globs {
 }
 
 /// One pattern, read as in a .gitignore.
+#[derive(Clone)]
 pub struct Pattern(Gitignore);
 
 impl Pattern {

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod audit;
+mod derived;
 mod error;
 mod located;
 mod markdown;
@@ -11,10 +12,11 @@ mod sarif;
 mod verified;
 
 pub use audit::{Audit, By, Part, SCHEMA, Suppressed};
+pub use derived::{Derived, DerivedSite, DerivedTable, Requirement};
 pub use error::Error;
 pub use located::{Located, Pointer, Snippet, fingerprint};
 pub use migration::{
-    Cause, Counts, Kept, Reference, Rejected, Report, RuleSummary, Tests, Undecided, WarningCause,
+    Cause, Counts, Kept, Link, Reference, Rejected, Report, RuleSummary, Tests, Undecided, WarningCause,
     WarningPlace,
 };
 pub use sarif::RuleHelp;

@@ -3,8 +3,9 @@
 use recoat_model::{InForce, PluginError, counted, printable};
 
 use crate::audit::{Audit, Part, Suppressed};
+use crate::derived::Derived;
 use crate::located::Located;
-use crate::migration::{Kept, Report};
+use crate::migration::{Cause, Kept, Link, Report};
 
 /// Longer lists are cut. The JSON report has them whole.
 const MOST_ITEMS: usize = 200;
@@ -39,6 +40,21 @@ impl Page {
             lines.push(format!("- and {} more, which the JSON report lists", items.len() - MOST_ITEMS));
         }
         self.paragraph(lines.join("\n"));
+    }
+
+    fn causes(&mut self, title: &str, causes: &[Cause]) {
+        let at = |path: &Option<String>, line: Option<u32>| {
+            path.as_ref()
+                .zip(line)
+                .map(|(path, line)| format!(" at {}", place(path, line)))
+                .unwrap_or_default()
+        };
+        self.list(title, causes, |cause| {
+            let (blocks, example) = (counted(cause.blocks, "test"), code(&cause.tests[0]));
+            let link = |link: &Link| format!("\n- after {}{}", code(&link.error), at(&link.path, link.line));
+            let chain: String = cause.chain.iter().map(link).collect();
+            format!("{blocks}{}: {}, as in {example}{chain}", at(&cause.path, cause.line), code(&cause.error))
+        });
     }
 
     fn provenance(&mut self, InForce { version, commit, plugins, policies }: &InForce) {
@@ -126,6 +142,19 @@ fn kept(fix: &&Kept) -> String {
     )
 }
 
+fn derived(change: &Derived) -> String {
+    let made = change
+        .sites
+        .iter()
+        .map(|site| (site, if site.ran { "run by a passing test" } else { "run by no passing test" }));
+    let sites = made.chain(change.left.iter().map(|site| (site, "left alone")));
+    let sites: String = sites
+        .take(MOST_ITEMS)
+        .map(|(site, state)| format!("\n- {}: {state}", place(&site.path, site.line)))
+        .collect();
+    format!("{}: {}. {}{sites}", text(&change.subject), text(&change.title), text(&change.reason))
+}
+
 impl Audit {
     pub fn markdown(&self) -> String {
         let mut page = Page::default();
@@ -171,6 +200,10 @@ impl Report {
             counted(self.remaining.len(), "finding"),
             if self.stopped { " The run ended early, with the best state that it had verified." } else { "" },
         ));
+        page.causes(&format!("Still failing: {}", self.blocked()), &self.causes);
+        page.list("Missing packages", &self.requirements, |needed| {
+            format!("{}, for {}", code(&needed.package), code(&needed.module))
+        });
         page.list("Broken by the upgrade until rewritten by hand", &self.broken_uses(), |broken| {
             finding(broken)
         });
@@ -185,12 +218,7 @@ impl Report {
             });
             page.table(&["Rule", "Before", "Kept", "Rejected", "After", "Risk"], rows);
         }
-        page.list(&format!("Still failing: {}", self.blocked()), &self.causes, |cause| {
-            let place =
-                cause.path.as_ref().zip(cause.line).map(|(path, line)| format!(" at {}", place(path, line)));
-            let (blocks, example) = (counted(cause.blocks, "test"), code(&cause.tests[0]));
-            format!("{blocks}{}: {}, as in {example}", place.unwrap_or_default(), code(&cause.error))
-        });
+        page.list("Worked out from the libraries", &self.derived, derived);
         page.list("Warnings that no rule can fix", &self.warnings, |cause| {
             let places: String =
                 cause.places.iter().take(20).map(|at| format!("\n- {}", place(&at.path, at.line))).collect();

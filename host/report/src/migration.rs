@@ -9,6 +9,7 @@ use recoat_model::{
 use serde::Serialize;
 
 use crate::audit::{Audit, SCHEMA, Suppressed};
+use crate::derived::{Derived, DerivedTable, Requirement};
 use crate::located::{Located, fingerprint};
 
 /// Lines in `kept` and `rejected` are those of the files as they were. All others are those of the
@@ -33,6 +34,12 @@ pub struct Report {
     pub model: Option<Usage>,
     /// What still fails, by cause, the weightiest first.
     pub causes: Vec<Cause>,
+    /// The changes that were worked out from the libraries themselves, and that the tests confirmed.
+    pub derived: Vec<Derived>,
+    /// Those of them that are rows, as one change table for each package.
+    pub tables: Vec<DerivedTable>,
+    /// The packages that failing tests miss.
+    pub requirements: Vec<Requirement>,
     /// What the tests still warn of and no rule has a fix for, by cause, the commonest first.
     pub warnings: Vec<WarningCause>,
     /// Places where Recoat had to choose, and no passing test ran the result.
@@ -114,14 +121,26 @@ pub struct Rejected {
     pub broke: Vec<TestId>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Cause {
+    /// The class and the first line of the message.
     pub error: String,
+    pub kind: String,
+    pub message: String,
+    /// The errors that were being handled when this one was raised, nearest first.
+    pub chain: Vec<Link>,
     pub path: Option<String>,
     pub line: Option<u32>,
     /// How many tests it holds back. For a module that does not import, those that the reference ran there.
     pub blocks: usize,
     pub tests: Vec<TestId>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Link {
+    pub error: String,
+    pub path: Option<String>,
+    pub line: Option<u32>,
 }
 
 #[derive(Debug, Serialize)]
@@ -206,7 +225,9 @@ impl Report {
             .for_each(|finding| finding.redact(redact));
         let quoted = self.kept.iter_mut().flat_map(|fix| [&mut fix.before, &mut fix.after, &mut fix.title]);
         let reasons = self.rejected.iter_mut().map(|fix| &mut fix.reason);
-        let errors = self.causes.iter_mut().map(|cause| &mut cause.error);
+        let errors = self.causes.iter_mut().flat_map(|cause| {
+            cause.chain.iter_mut().map(|link| &mut link.error).chain([&mut cause.error, &mut cause.message])
+        });
         let warnings = self.warnings.iter_mut().map(|cause| &mut cause.message);
         for text in quoted.chain(reasons).chain(errors).chain(warnings) {
             *text = redact(text);

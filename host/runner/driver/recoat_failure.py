@@ -1,5 +1,7 @@
 """Describes an exception: its class, its message, the project's frames and its causes."""
 
+from recoat_surroundings import surroundings
+
 MYPY = False
 if MYPY:
     from typing import Any, Dict, List, Optional, Tuple
@@ -74,7 +76,9 @@ def describe(project, stage, info):
 
 def describe_one(project, stage, error, traceback, places):
     # type: (Project, str, Any, Any, List[Frame]) -> Failure
+    frames = []  # type: List[Any]
     while traceback is not None:
+        frames.append(traceback.tb_frame)
         code = traceback.tb_frame.f_code
         places.append((code.co_filename, traceback.tb_lineno, code.co_name))
         traceback = traceback.tb_next
@@ -82,7 +86,9 @@ def describe_one(project, stage, error, traceback, places):
         stage = "compile" if stage == "import" else stage
         if isinstance(error.filename, str) and isinstance(error.lineno, int):
             places.append((error.filename, error.lineno, "<module>"))
-    return plain(stage, error.__class__.__name__, message_of(error), own_frames(project, places))
+    failure = plain(stage, error.__class__.__name__, message_of(error), own_frames(project, places))
+    failure["surroundings"] = surroundings(project, failure["message"], frames)
+    return failure
 
 
 def cause_of(error):

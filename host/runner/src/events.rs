@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use recoat_model::{Coverage, Failure, Frame, Observed, Stage, Status, TestId, TestOutcome};
+use recoat_model::{Coverage, Failure, Frame, Observed, Stage, Status, Surroundings, TestId, TestOutcome};
 use serde::Deserialize;
 
 /// The id of a failure that belongs to no test or module. As a selection it means every test.
@@ -80,6 +80,8 @@ struct Raised {
     message: String,
     frames: Vec<(String, u32, String)>,
     causes: Vec<Raised>,
+    #[serde(default)]
+    surroundings: Surroundings,
 }
 
 #[derive(Deserialize)]
@@ -114,6 +116,7 @@ impl From<Raised> for Failure {
             message: raised.message,
             frames: frames.collect(),
             causes: raised.causes.into_iter().map(Failure::from).collect(),
+            surroundings: raised.surroundings,
         }
     }
 }

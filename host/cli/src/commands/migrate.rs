@@ -6,7 +6,7 @@ use recoat_agent::repair::{self, Help};
 use recoat_config::Workspace;
 use recoat_engine::{Concluded, examples};
 use recoat_model::counted;
-use recoat_report::{Migration, Report};
+use recoat_report::{Cause, Derived, DerivedSite, Migration, Report};
 use recoat_runs::{Delivered, Delivery, Kind, Runs};
 use serde::Serialize;
 use serde_json::json;
@@ -16,6 +16,7 @@ use crate::delivery::{self, DeliveryFlags};
 use crate::error::Error;
 use crate::output::{self, BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW};
 use crate::progress::Progress;
+use crate::save_table::SaveTable;
 use crate::{Exit, built_in};
 
 /// How many items of a list the terminal gets. The report has the rest.
@@ -33,6 +34,8 @@ pub struct Args {
     model_edits: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    save_table: SaveTable,
     #[command(flatten)]
     delivery: DeliveryFlags,
     #[command(flatten)]
@@ -54,6 +57,7 @@ pub fn run(args: Args, progress: &Progress) -> Result<Exit, Error> {
     let model = if args.model_edits { Some(model.required()?) } else { model.optional()? };
     let wanted = Delivery { dry_run: example.is_some(), ..args.delivery.delivery() };
     wanted.check(&workspace.project)?;
+    args.save_table.check()?;
     progress.check_attended(&wanted)?;
     progress.catch_interrupts();
     let request = json!({ "select": workspace.options.select, "example": args.example });
@@ -65,6 +69,7 @@ pub fn run(args: Args, progress: &Progress) -> Result<Exit, Error> {
         None => Ok(recoat_engine::migrate(&run, &workspace, &wanted, observer)?),
     })?;
     progress.clear();
+    args.save_table.write(&migration.report)?;
     let (report, stored) = (&migration.report, Runs::open(&workspace.home.data)?.delivered(run.id())?);
     match args.format {
         Format::Text => summary(&migration, example.is_some()).print()?,
@@ -115,7 +120,12 @@ fn summary(migration: &Migration, with_patch: bool) -> Screen {
     if with_patch {
         screen.diff(&String::from_utf8_lossy(&migration.patch));
     }
+    failing(&mut screen, format!("Still failing: {}", report.blocked()), &report.causes);
+    list(&mut screen, "Missing packages".into(), &report.requirements, |screen, needed| {
+        screen.put(PLAIN, format!("  {}", needed.package)).line(DIM, format!("  for {}", needed.module));
+    });
     kept(&mut screen, report);
+    list(&mut screen, "Worked out from the libraries".into(), &report.derived, derived);
     list(
         &mut screen,
         format!("Rejected {}", counted(report.rejected.len(), "fix")),
@@ -148,17 +158,6 @@ fn summary(migration: &Migration, with_patch: bool) -> Screen {
             it.guide.iter().for_each(|guide| _ = screen.line(DIM, format!("      {}", guide.command())));
         },
     );
-    list(&mut screen, format!("Still failing: {}", report.blocked()), &report.causes, |screen, cause| {
-        let place = cause
-            .path
-            .as_ref()
-            .zip(cause.line)
-            .map_or(cause.tests[0].clone(), |(path, line)| format!("{path}:{line}"));
-        screen
-            .put(RED, format!("{:>6}", cause.blocks))
-            .put(PLAIN, format!("  {place}  "))
-            .line(DIM, &cause.error);
-    });
     list(&mut screen, "Warnings that no rule can fix".into(), &report.warnings, |screen, cause| {
         let (first, said) = (&cause.places[0], cause.message.lines().next().unwrap_or_default());
         screen
@@ -212,6 +211,39 @@ fn summary(migration: &Migration, with_patch: bool) -> Screen {
         );
     }
     screen
+}
+
+pub(super) fn failing(screen: &mut Screen, title: String, causes: &[Cause]) {
+    let place = |path: &Option<String>, line: Option<u32>| Some(format!("{}:{}", path.as_ref()?, line?));
+    list(screen, title, causes, |screen, cause| {
+        screen
+            .put(RED, format!("{:>6}", cause.blocks))
+            .put(PLAIN, format!("  {}  ", place(&cause.path, cause.line).unwrap_or(cause.tests[0].clone())))
+            .line(DIM, &cause.error);
+        for link in &cause.chain {
+            let at = place(&link.path, link.line).map(|place| format!("{place}  ")).unwrap_or_default();
+            screen.line(DIM, format!("          after {at}{}", link.error));
+        }
+    });
+}
+
+fn derived(screen: &mut Screen, change: &Derived) {
+    screen.line(PLAIN, format!("  {}: {}", change.subject, change.title));
+    screen.line(DIM, format!("      {}", change.reason));
+    let untested: Vec<&DerivedSite> = change.sites.iter().filter(|site| !site.ran).collect();
+    for (what, sites) in [("Run by no passing test", untested), ("Left alone", change.left.iter().collect())]
+    {
+        let places: Vec<String> =
+            sites.iter().take(3).map(|site| format!("{}:{}", site.path, site.line)).collect();
+        let more = if sites.len() > places.len() {
+            format!(" and {} more", sites.len() - places.len())
+        } else {
+            String::new()
+        };
+        if !places.is_empty() {
+            screen.line(YELLOW, format!("      {what}: {}{more}", places.join(", ")));
+        }
+    }
 }
 
 fn kept(screen: &mut Screen, report: &Report) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use recoat_model::Grade;
+use recoat_model::{DERIVED, Grade};
 use recoat_plugin::{Capabilities, Origin, Plugin, Rule};
 use recoat_project::Globs;
 use serde::Deserialize;
@@ -14,7 +14,7 @@ use crate::pin::{Digest, Key};
 use crate::settings::file::{bad_plugin_name, is_plugin_name};
 use crate::toml_file::parse_toml;
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Policy {
     /// Required, so that an empty file is no policy.
@@ -39,7 +39,7 @@ pub(crate) struct Policy {
     pub(super) plugins: BTreeMap<String, Terms>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct Terms {
     sha256: Option<Vec<Digest>>,
@@ -127,6 +127,10 @@ impl Policy {
         } else {
             (!self.allow_unlisted).then_some("lists neither its digest nor its publisher")
         }
+    }
+
+    pub(super) fn allows_derived(&self) -> bool {
+        (self.allow_unlisted || self.plugins.contains_key(DERIVED)) && self.own_list(DERIVED).is_none()
     }
 
     pub(super) fn requires(&self, name: &str) -> bool {

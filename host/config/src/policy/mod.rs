@@ -18,7 +18,7 @@ use crate::settings::options::Options;
 use crate::settings::shared::Grant;
 use crate::settings::user::Trust;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Policies {
     all: Vec<(PolicyInForce, Policy)>,
     trust: Trust,
@@ -118,6 +118,12 @@ impl Policies {
         Ok(())
     }
 
+    /// The policy that forbids derived fixes, if one does. No list can hold the digest of rows that a run works out,
+    /// so a policy that admits only listed plugins must name `derived` to allow them.
+    pub fn against_derived(&self) -> Option<&PolicyInForce> {
+        self.all.iter().find(|(_, policy)| !policy.allows_derived()).map(|(about, _)| about)
+    }
+
     /// Whether a word that counts for more than the project's stands for these bytes.
     pub fn vouch_for(&self, plugin: &Plugin, signature: Option<&str>) -> bool {
         self.trust.sha256.iter().any(|trusted| trusted.as_str() == plugin.digest())
@@ -134,6 +140,12 @@ impl Policies {
     /// The most that the plugin may be granted, which it also gets if no setting says otherwise.
     pub fn ceiling(&self, plugin: &Plugin) -> Option<Capabilities> {
         self.all.iter().filter_map(|(_, policy)| policy.ceiling(plugin)).reduce(|a, b| grants::meet(&a, &b))
+    }
+
+    pub fn cap_grades(&self, plugin: &mut Plugin) {
+        if let Some(grade) = self.all.iter().filter_map(|(_, policy)| policy.max_grade(plugin)).max() {
+            plugin.cap_grades(grade);
+        }
     }
 
     /// Gives the plugin its grants, options and ceiling on grades. Says so if a policy cut a grant.
@@ -158,9 +170,7 @@ impl Policies {
         for (option, value) in self.options(plugin, settings)? {
             plugin.set_option(option, value.clone()).map_err(invalid)?;
         }
-        if let Some(grade) = self.all.iter().filter_map(|(_, policy)| policy.max_grade(plugin)).max() {
-            plugin.cap_grades(grade);
-        }
+        self.cap_grades(plugin);
         let wanted = match setting {
             Some(Grant::Paths(paths)) => grants::meet(paths, &asks),
             Some(Grant::Requested) => asks,

@@ -11,11 +11,11 @@ use recoat_gate::{ChangeId, ChangeSet, SiteId};
 use recoat_model::{Finding, Fix, Skipped, Span};
 use recoat_plugin::{Snapshot, Source};
 use recoat_syntax::{Dialect, Evidence, Language};
+use recoat_weave::Weave;
 
 use crate::guard::Guard;
 use crate::live_findings::observed::SharedObservations;
-use crate::live_findings::offer::Register;
-use crate::weave::Weave;
+use crate::live_findings::offer::{Register, Terms};
 
 /// Beyond this many edits, a fix's further places tell the search nothing new.
 const MOST_PLACES: usize = 40;
@@ -76,7 +76,7 @@ impl<'a> LiveFindings<'a> {
             skipped: Vec::new(),
             scope,
             seen: None,
-            register: Register::new(is_port, BTreeSet::new()),
+            register: Register::new(Terms { is_port, ..Terms::default() }),
             guard: Guard::default(),
         }
     }
@@ -89,7 +89,7 @@ impl<'a> LiveFindings<'a> {
         }
         self.weave = Weave::new(Arc::clone(&self.weave.files));
         self.guard = Guard::default();
-        self.register = Register::new(self.register.is_port, std::mem::take(&mut self.register.held_back));
+        self.register = Register::new(std::mem::take(&mut self.register.terms));
         self.offer(&untouched);
     }
 
@@ -105,7 +105,12 @@ impl<'a> LiveFindings<'a> {
 
     /// Keeps these required groups from being made, since the paths that were named leave out a part of each.
     pub fn hold_back(&mut self, groups: BTreeSet<String>) {
-        self.register.held_back = groups;
+        self.register.terms.held_back = groups;
+    }
+
+    /// Limits the optional fixes that are found from now on to those about these packages.
+    pub fn limit_to(&mut self, upgraded: Option<Vec<String>>) {
+        self.register.terms.upgraded = upgraded;
     }
 
     pub fn guard(&mut self, state: &ChangeSet, paths: &[&str]) -> BTreeMap<String, String> {

@@ -6,8 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use recoat_analysis::{Files, Question, Topic};
 use recoat_model::{LineIndex, Span, SuiteOutcome, Warning};
 use recoat_probe::TypeQuestions;
-
-use crate::weave::strand::View;
+use recoat_weave::View;
 
 /// Rules ask from many threads.
 #[derive(Clone, Default)]

@@ -8,12 +8,11 @@ use recoat_config::{Rules, Selection, Workspace, is_porting};
 use recoat_gate::{Candidate, ChangeId, ChangeSet, Lines, Place, Role, Site, SiteId, Standing};
 use recoat_model::{Change, Fix, Grade, ImportUse, Span};
 use recoat_plugin::Origin;
-use recoat_syntax::{Dialect, Evidence};
+use recoat_syntax::{Dialect, Evidence, Language};
+use recoat_weave::{Anchor, Part, View, Weave};
 
 use crate::borrowed::is_borrowed;
 use crate::live_findings::Found;
-use crate::weave::strand::{Anchor, View};
-use crate::weave::{Part, Weave};
 
 /// The bounds within which a rule may weigh its own guesses.
 const LEAST_LIKELIHOOD: f64 = 0.01;
@@ -35,10 +34,18 @@ pub struct Register {
     starts: HashMap<(String, String, Option<Anchor>), Vec<SiteId>>,
     /// By a hash of their sites and edits.
     changes: HashMap<u64, ChangeId>,
+    pub terms: Terms,
+}
+
+/// What a run is about. It outlasts the catalog.
+#[derive(Clone, Default)]
+pub struct Terms {
     /// The groups that have fixes outside the paths that the command is narrowed to.
     pub held_back: BTreeSet<String>,
     /// Whether the run moves the project to another Python.
     pub is_port: bool,
+    /// In an upgrade, the packages that it moves. `python` stands for the interpreter.
+    pub upgraded: Option<Vec<String>>,
 }
 
 /// One fix of one finding.
@@ -88,8 +95,8 @@ struct Round<'a> {
 }
 
 impl Register {
-    pub fn new(is_port: bool, held_back: BTreeSet<String>) -> Self {
-        Self { sites: HashMap::new(), starts: HashMap::new(), changes: HashMap::new(), held_back, is_port }
+    pub fn new(terms: Terms) -> Self {
+        Self { sites: HashMap::new(), starts: HashMap::new(), changes: HashMap::new(), terms }
     }
 
     pub fn offer(
@@ -192,7 +199,7 @@ impl Register {
         let standing = if is_borrowed(&finding.path, &round.weave.original(&finding.path).text, round.named) {
             Standing::Borrowed
         } else {
-            standing(round.rules, &finding.rule, self.is_port)
+            standing(round.rules, &finding.rule, &self.terms)
         };
         round.weave.catalog.sites.push(Site {
             id: site,
@@ -238,7 +245,7 @@ impl Register {
         let mut candidate = round.candidate(bundle);
         // A project that already has the new version may follow it folder by folder.
         if candidate.role != Role::Forced
-            && candidate.required_group().is_some_and(|group| self.held_back.contains(group))
+            && candidate.required_group().is_some_and(|group| self.terms.held_back.contains(group))
         {
             candidate.barred = Some("files outside PATH need the upgrade too; migrate the whole project");
         }
@@ -349,16 +356,29 @@ impl Round<'_> {
     }
 }
 
-/// `is_port` says that the run moves the project to another Python.
-fn standing(rules: &Rules, id: &str, is_port: bool) -> Standing {
+fn standing(rules: &Rules, id: &str, Terms { is_port, upgraded, .. }: &Terms) -> Standing {
     let Some((plugin, rule)) = rules.find(id) else { return Standing::Named };
     // To ask for a port is to name the plugin that makes it.
-    let is_asked_for = is_porting(rule) || (is_port && plugin.manifest.rules.iter().any(is_porting));
-    if rules.is_named(rule) || is_asked_for || !matches!(plugin.origin, Origin::BuiltIn) {
+    let is_asked_for = is_porting(rule) || (*is_port && plugin.manifest.rules.iter().any(is_porting));
+    let (is_built_in, is_deprecation) =
+        (plugin.origin == Origin::BuiltIn, rule.tags.iter().any(|tag| tag == "deprecation"));
+    let is_about_python = is_built_in && is_deprecation && plugin.reads(Language::Python);
+    let package = plugin.table_package().or(is_about_python.then_some("python"));
+    let is_not_upgraded = upgraded.as_ref().zip(package).is_some_and(|(upgraded, package)| {
+        let plain = |name: &str| name.to_lowercase().replace(['_', '.'], "-");
+        upgraded.iter().all(|other| plain(other) != plain(package))
+    });
+    if rules.is_named(rule) || is_asked_for {
         Standing::Named
-    } else if rule.tags.iter().any(|tag| tag == "deprecation") {
+    } else if is_not_upgraded {
+        Standing::NotUpgraded
+    } else if !is_built_in {
+        Standing::Named
+    } else if is_deprecation {
         Standing::Deprecation
-    } else if is_port {
+    } else if upgraded.is_some() {
+        Standing::NotUpgraded
+    } else if *is_port {
         Standing::OffTopic
     } else {
         Standing::Style

@@ -104,6 +104,7 @@ impl Work<'_> {
         files.collected.get_or_init(|| collected);
         self.trials.live =
             start_findings(Analyzer::new(workspace, target, self.observer), files, &self.walk)?;
+        self.trials.live.limit_to(self.upgraded.clone());
         self.hold_back_groups();
         Ok(())
     }

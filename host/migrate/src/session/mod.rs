@@ -46,6 +46,13 @@ impl<'a> Session<'a> {
         self.work.advisor = Some(advisor);
     }
 
+    /// Makes it an upgrade of these packages, where `python` stands for the interpreter. It then makes no fix of style,
+    /// and ends no other package's deprecation warnings, unless the rule is named. Call it before any verdict.
+    pub fn upgrading(&mut self, packages: &[String]) {
+        self.work.upgraded = Some(packages.into());
+        self.work.trials.live.limit_to(self.work.upgraded.clone());
+    }
+
     /// A file's present text, with `\n` for its line ends. What is staged counts, here as in `paths`,
     /// `findings`, `diff` and `run_command`.
     pub fn read(&self, path: &str) -> Result<String, Error> {

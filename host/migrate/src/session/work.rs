@@ -32,6 +32,8 @@ pub struct Work<'a> {
     /// Those of the untouched project, once it has been checked.
     pub findings_before: Option<Vec<Located>>,
     pub advisor: Option<Advisor<'a>>,
+    /// In an upgrade, the packages that it moves.
+    pub upgraded: Option<Vec<String>>,
 }
 
 pub struct Staged {
@@ -60,6 +62,7 @@ impl<'a> Work<'a> {
             present: ChangeSet::new(),
             findings_before: None,
             advisor: None,
+            upgraded: None,
         })
     }
 

@@ -111,7 +111,14 @@ fn is_script(path: &str) -> bool {
 
 fn plain_failure(kind: &str, message: &str) -> Failure {
     let message = message.chars().take(MESSAGE_CHARACTERS).collect();
-    Failure { stage: Stage::Call, kind: kind.to_owned(), message, frames: Vec::new(), causes: Vec::new() }
+    Failure {
+        stage: Stage::Call,
+        kind: kind.to_owned(),
+        message,
+        frames: Vec::new(),
+        causes: Vec::new(),
+        surroundings: Default::default(),
+    }
 }
 
 /// Tells the project's own files from the other paths in a report.

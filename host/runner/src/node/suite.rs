@@ -289,6 +289,7 @@ impl Run<'_> {
             message,
             frames: Vec::new(),
             causes: Vec::new(),
+            surroundings: Default::default(),
         };
         self.record(suite_id(part), TestOutcome::bare(Some(failure)));
     }

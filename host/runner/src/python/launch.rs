@@ -15,7 +15,7 @@ macro_rules! driver_files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../driver/", $name)))),*] };
 }
 
-const DRIVER: [(&str, &str); 13] = driver_files![
+const DRIVER: [(&str, &str); 14] = driver_files![
     "recoat_main.py",
     "recoat_failure.py",
     "recoat_limits.py",
@@ -26,6 +26,7 @@ const DRIVER: [(&str, &str); 13] = driver_files![
     "recoat_report.py",
     "recoat_selection.py",
     "recoat_server.py",
+    "recoat_surroundings.py",
     "recoat_unittest.py",
     "recoat_warnings.py",
     "recoat_wasi.py"

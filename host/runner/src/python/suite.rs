@@ -236,7 +236,14 @@ impl Run<'_> {
     fn blame(&mut self, id: TestId, stage: Stage, kind: &str, message: String) {
         // Another start would only die in the same place.
         self.outcome.complete = id == WHOLE_SUITE || self.outcome.tests.contains_key(&id);
-        let failure = Failure { stage, kind: kind.into(), message, frames: Vec::new(), causes: Vec::new() };
+        let failure = Failure {
+            stage,
+            kind: kind.into(),
+            message,
+            frames: Vec::new(),
+            causes: Vec::new(),
+            surroundings: Default::default(),
+        };
         let seconds = self.since.elapsed().as_secs_f64();
         let test = TestOutcome { path: path_of(&id), seconds, ..TestOutcome::bare(Some(failure)) };
         self.record(id, test);

@@ -15,8 +15,8 @@
 //! deleters is. `{1}` gives `print("%s" % xrange(2))`, and `{2, 3}` gives `print f"{range(2)}"`. Change 3 deleted
 //! text that 2 wrote, so it requires 2. Another change that deleted `(2)` would conflict with 3.
 
-pub(crate) mod render;
-pub(crate) mod strand;
+mod render;
+mod strand;
 #[cfg(test)]
 mod tests;
 
@@ -29,8 +29,9 @@ use recoat_gate::{Candidate, Catalog, ChangeId, ChangeSet, Entry, Lines, Place};
 use recoat_model::{Change, Edit, FileEdits, FileOperation, Import, ImportUse, LineIndex, Span};
 use recoat_syntax::Evidence;
 
-use crate::weave::render::Rendered;
-use crate::weave::strand::{Order, Strand, View};
+pub use crate::render::Rendered;
+pub use crate::strand::{Anchor, View};
+use crate::strand::{Order, Strand};
 
 pub struct Weave {
     pub files: Arc<Files>,

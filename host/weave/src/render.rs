@@ -9,8 +9,7 @@ use recoat_model::{FileOperation, FileResult, Import, LineIndex, Span};
 use recoat_plugin::parallel;
 use recoat_syntax::EncodeError;
 
-use super::Woven;
-use crate::weave::Weave;
+use crate::{Weave, Woven};
 
 /// One edited file, with its unused imports dropped.
 pub struct Rendered {
