@@ -26,7 +26,7 @@ fn add_at(
 ) -> Result<Option<String>, Error> {
     let requirement: Requirement = text.parse()?;
     let (path, name) = (source.path.to_owned(), normalised(&requirement.name));
-    let contents = formats::contents(source)?;
+    let contents = formats::editable(source, Some(&name))?;
     let is_one_list = matches!(contents.runtime, Some(Place::End));
     let is_it = |entry: &Entry| {
         entry.declared.name == name && (is_one_list || entry.declared.group == Group::Runtime)

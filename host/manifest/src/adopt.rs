@@ -39,7 +39,7 @@ pub fn adopt_python(
     if Format::of(path) == Format::Pipfile {
         return Ok(source.edited(formats::pipfile::pin_python(&source, version)?));
     }
-    let contents = formats::contents(&source)?;
+    let contents = formats::editable(&source, None)?;
     let floor = if drop_older { Floor::Raise } else { Floor::Keep };
     let ranges = contents.pythons.into_iter().filter_map(|span| {
         let range = VersionRange::parse(&source.text[span.clone()])?;

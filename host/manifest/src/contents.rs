@@ -22,15 +22,15 @@ pub struct Contents {
     pub pythons: Vec<Range<usize>>,
     pub classifiers: Vec<List>,
     pub support: Support,
-    /// The first thing that could not be read.
-    pub fault: Option<Error>,
+    /// What could not be read.
+    pub faults: Vec<Error>,
 }
 
 impl Contents {
     pub fn push(&mut self, entry: Result<Entry, Error>) {
         match entry {
             Ok(entry) => self.entries.push(entry),
-            Err(error) => self.fault = self.fault.take().or(Some(error)),
+            Err(error) => self.faults.push(error),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Makes a manifest allow a package's new version.
 
+use std::collections::HashSet;
 use std::ops::Bound;
 
 use pep440_rs::Version;
@@ -77,8 +78,11 @@ fn parse(version: &str) -> Result<Version, Error> {
 
 /// The declarations of a package that hold on that Python.
 fn entries_of(source: &Source, name: &str, python: Python) -> Result<Vec<Entry>, Error> {
-    let (mut entries, name) = (formats::contents(source)?.entries, normalised(name));
+    let (mut entries, name) = (formats::editable(source, Some(name))?.entries, normalised(name));
     entries.retain(|entry| entry.declared.name == name && entry.declared.applies_to(python));
+    // A script may use one list in several groups.
+    let mut places = HashSet::new();
+    entries.retain(|entry| entry.range.clone().is_none_or(|range| places.insert(range)));
     // A script that chooses among several declarations keeps the low ones for old systems.
     let highest = entries.iter().map(|entry| reach(&entry.declared)).max();
     entries.retain(|entry| !entry.declared.is_conditional || Some(reach(&entry.declared)) == highest);

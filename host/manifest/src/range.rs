@@ -121,7 +121,7 @@ fn clauses(mut text: &str) -> Option<Vec<Clause>> {
         let (whole, parts) = CLAUSE.captures(text)?.extract();
         let [before, operator, gap, version] = parts.map(str::to_owned);
         let clause = Clause { before, operator, gap, version };
-        clause.versions()?;
+        clause.versions().filter(|_| all.is_empty() || !clause.before.is_empty())?;
         all.push(clause);
         text = &text[whole.len()..];
     }

@@ -12,6 +12,7 @@ mod toml_tree;
 use crate::contents::Contents;
 use crate::declared::{Declared, Manifest};
 use crate::error::Error;
+use crate::requirement::normalised;
 use crate::source::Source;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +51,7 @@ pub fn is_manifest(path: &str) -> bool {
 }
 
 pub fn read(path: &str, text: &str) -> Result<Manifest, Error> {
-    let Contents { entries, manifest, .. } = contents(&Source::new(path, text))?;
+    let Contents { entries, manifest, .. } = strictly(&Source::new(path, text), |_| true)?;
     Ok(Manifest { declared: entries.into_iter().map(|entry| entry.declared).collect(), ..manifest })
 }
 
@@ -59,9 +60,20 @@ pub fn declared(path: &str, text: &str) -> Result<Vec<Declared>, Error> {
     Ok(read(path, text)?.declared)
 }
 
-pub(crate) fn contents(source: &Source) -> Result<Contents, Error> {
+/// For an edit. An invalid requirement stands in its way only if it is of the package that the edit is about.
+pub(crate) fn editable(source: &Source, package: Option<&str>) -> Result<Contents, Error> {
+    strictly(source, |fault| match fault {
+        Error::Declaration { text, .. } => {
+            let name = text.split(|letter: char| !letter.is_alphanumeric() && !"._-".contains(letter)).next();
+            name.map(normalised) == package.map(normalised)
+        }
+        _ => true,
+    })
+}
+
+fn strictly(source: &Source, matters: impl Fn(&Error) -> bool) -> Result<Contents, Error> {
     let mut contents = readable(source)?;
-    contents.fault.take().map_or(Ok(contents), Err)
+    std::mem::take(&mut contents.faults).into_iter().find(matters).map_or(Ok(contents), Err)
 }
 
 /// As much as can be read. Only broken TOML is an error.

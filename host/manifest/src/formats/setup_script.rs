@@ -25,7 +25,7 @@ pub fn read(source: &Source) -> Contents {
     };
     if nesting(text) > DEEPEST {
         return Contents {
-            fault: Some(invalid(1, format!("its brackets nest over {DEEPEST} deep"))),
+            faults: vec![invalid(1, format!("its brackets nest over {DEEPEST} deep"))],
             ..Contents::default()
         };
     }
@@ -33,7 +33,7 @@ pub fn read(source: &Source) -> Contents {
     let script = Script::new(source, tree.root());
     let damaged = tree.root().subtree().find(|node| node.kind() == "ERROR" || node.is_missing());
     let fault = damaged.map(|node| invalid(script.line(node), "it cannot be parsed from here on".into()));
-    let mut contents = Contents { fault, ..Contents::default() };
+    let mut contents = Contents { faults: Vec::from_iter(fault), ..Contents::default() };
     let runtime = script.parts(script.setting("install_requires"));
     let is_plain_list = |part: &&Part| is_list(part.node) && !part.is_conditional;
     contents.runtime = runtime.iter().find(is_plain_list).map(|part| Place::List(list(part.node)));

@@ -145,3 +145,13 @@ acme[fast]==2.1; python_version >= "3.13"
 acme>=1.24,<2
 ---
 acme>=1.24,<3
+=== requirements.txt raise acme 2.1
+other>dev
+acme==1.0
+---
+other>dev
+acme==2.1
+=== requirements.txt raise acme 2.1
+Acme>=1<2
+---
+error: requirements.txt:1: `Acme>=1<2` is not a valid requirement

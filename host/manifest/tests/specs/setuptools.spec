@@ -174,3 +174,9 @@ deps =
     py38: backport
 ---
 3 Dev("test") checker>=7
+=== setup.py raise acme 2.1
+checks = ['acme']
+setup(tests_require=checks, extras_require={'dev': [*checks, 'other']})
+---
+checks = ['acme>=2.1']
+setup(tests_require=checks, extras_require={'dev': [*checks, 'other']})
