@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use recoat_machine::Layout;
+use recoat_manifest::normalised;
 use recoat_project::Project;
 
 use crate::folder::Folder;
-use crate::python::allowed::normalised;
 use crate::python::library::SearchPath;
 
 pub struct Environment {

@@ -4,12 +4,12 @@ use std::ops::Bound;
 use std::sync::Arc;
 
 use pep440_rs::Version;
+use recoat_manifest::{Allowed, normalised};
 use recoat_project::Project;
 use version_ranges::Ranges;
 
 use crate::folder::folders_above;
 use crate::memo::Memo;
-use crate::python::allowed::{Allowed, normalised};
 use crate::versions::Claims;
 
 /// Lockfiles come first, since the first file that pins a package decides.

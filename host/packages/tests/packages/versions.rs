@@ -30,7 +30,7 @@ fn without_an_installation_pythons_lockfiles_and_manifests_decide() {
 fn the_environments_outrank_what_is_written() {
     let mut disk = Disk::new(&[
         ("SITE/Acme_Lib-2.0.dist-info/METADATA", ""),
-        ("setup.cfg", "install_requires = acme-lib>=1"),
+        ("setup.cfg", "[options]\ninstall_requires = acme-lib>=1"),
     ]);
     assert_eq!(versions(&disk, Python), "2.0 to 2.0");
     disk.write("requirements.txt", "acme-lib==1.5");
