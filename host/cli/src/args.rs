@@ -8,7 +8,7 @@ use recoat_config::{Digest, Grant, Seconds, Settings, SharedSettings, UserSettin
 
 use crate::commands::{
     agent, ask, audit, docs, eval, examples, index, migrate, organize, plugin, report, review, rules, runs,
-    search, serve,
+    search, serve, upgrade,
 };
 use crate::error::Error;
 use crate::model::ModelFlags;
@@ -52,6 +52,8 @@ pub enum Command {
     Audit(Box<audit::Args>),
     /// Try the rules' fixes in a copy of the project, and keep those that its tests allow
     Migrate(Box<migrate::Args>),
+    /// Move to a new Python or to new versions of libraries, and mend the code until its tests pass again
+    Upgrade(Box<upgrade::Args>),
     /// Have a model look for what the rules and scanners miss
     Review(Box<review::Args>),
     /// Have a model carry out a task, under your approval and your tests

@@ -47,6 +47,9 @@ pub fn tell(delivered: &Delivered) {
     let Delivered { run, changed, report, patch, branch, commit, pull_request, .. } = delivered;
     output::aside(BOLD, "Report: ", report);
     patch.iter().for_each(|patch| output::aside(BOLD, "Patch:  ", patch));
+    for attempt in &delivered.attempts {
+        output::aside(YELLOW, "Best attempt, which is not green: ", attempt);
+    }
     if delivered.applied {
         output::aside(
             GREEN,

@@ -45,6 +45,8 @@ pub enum Error {
     NoProvider,
     #[error("this needs a model; pass --provider, set RECOAT_PROVIDER, or add [model] to your config.toml")]
     NeedsModel,
+    #[error("{0} needs something to upgrade; name it, or pass --all or --since")]
+    OnlyListing(&'static str),
     #[error("--interactive needs a terminal")]
     NeedsTerminal,
     #[error("ask a question too, as in `recoat docs {library} \"what replaces ...\"`")]

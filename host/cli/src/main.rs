@@ -45,6 +45,7 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Audit(args) => commands::audit::run(*args, &progress),
         Command::Migrate(args) => commands::migrate::run(*args, &progress),
+        Command::Upgrade(args) => commands::upgrade::run(*args, &progress),
         Command::Serve(args) => commands::serve::run(*args),
         Command::Mcp(args) => commands::serve::mcp(*args),
         Command::Key(args) => commands::serve::key(args),

@@ -52,6 +52,9 @@ impl Workspace {
             shard: self.shard,
             ignores_by_path: self.ignores_by_path.clone(),
             guide_paths: Default::default(),
+            is_about_javascript: self.is_about_javascript,
+            flags: self.flags.clone(),
+            built_in: self.built_in.clone(),
         })
     }
 }

@@ -269,6 +269,15 @@ impl Rules {
         Some((plugin, plugin.manifest.rules.iter().find(|rule| rule.id == id)?))
     }
 
+    /// Whether a rule finds what a version of Python or of a library has changed. So do those of the host that are
+    /// about code at all.
+    pub fn is_about_versions(&self, id: &str) -> bool {
+        match self.find(id) {
+            Some((_, rule)) => rule.upgrade || rule.tags.iter().any(|tag| tag == "deprecation"),
+            None => ![UNREADABLE, UNPARSED].contains(&id),
+        }
+    }
+
     /// Whether the user, or a policy, has asked for this rule in so many words.
     pub fn is_named(&self, rule: &Rule) -> bool {
         let mut all =

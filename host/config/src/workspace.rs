@@ -37,6 +37,11 @@ pub struct Workspace {
     pub ignores_by_path: Vec<(Pattern, Vec<String>)>,
     /// The guides that the project's config names, and the user's. Each starts from its own file.
     pub guide_paths: [Vec<PathBuf>; 2],
+    /// Whether the command is about the project's JavaScript, whatever rules are selected.
+    pub is_about_javascript: bool,
+    /// What it was opened with.
+    pub(crate) flags: Settings,
+    pub(crate) built_in: Vec<&'static [u8]>,
 }
 
 impl Workspace {
@@ -60,6 +65,24 @@ impl Workspace {
         flags: Settings,
         built_in: &[&'static [u8]],
     ) -> Result<Self, Error> {
+        Self::assemble(root, paths, flags, built_in, None)
+    }
+
+    /// This project's settings and plugins with other flags, for work on a copy of its files or on pending changes.
+    pub fn reopen(&self, files: Project, change: impl FnOnce(&mut Settings)) -> Result<Self, Error> {
+        let (root, mut flags) = (self.project.root(), self.flags.clone());
+        change(&mut flags);
+        let paths: Vec<PathBuf> = self.paths.iter().map(|path| root.join(path)).collect();
+        Self::assemble(root, &paths, flags, &self.built_in, Some(files))
+    }
+
+    fn assemble(
+        root: &Path,
+        paths: &[PathBuf],
+        flags: Settings,
+        built_in: &[&'static [u8]],
+        files: Option<Project>,
+    ) -> Result<Self, Error> {
         let _phase = tracing::info_span!("settings and plugins").entered();
         let whole = [root.to_owned()];
         let paths = if paths.is_empty() { &whole } else { paths };
@@ -69,6 +92,7 @@ impl Workspace {
         let mut options = Scope::resolve(&flags, &scopes)?;
         let project = Project::open(root, &options.protect)?;
         let paths: Vec<String> = paths.iter().map(|path| project.relative(path)).collect::<Result<_, _>>()?;
+        let project = files.unwrap_or(project);
         let shipped = shipped_tables(&project, options.python.as_deref());
         let mut rules = Rules::assemble(built_in, &options, &scopes, shipped, Policies::load(&scopes)?)?;
         // The user's own file is for every project, so it may well name a plugin that this one lacks.
@@ -89,7 +113,13 @@ impl Workspace {
         options.exclude.extend(["yml", "toml"].map(|extension| format!("/{VENDOR}/*.{extension}")));
         options.exclude.push(format!("!/{VENDOR}/*/"));
         let guide_paths = [of_project, of_user].map(|settings| settings.search.guides.clone());
-        Ok(Self { paths, guide_paths, ..Self::new(project, options, rules, home)? })
+        Ok(Self {
+            paths,
+            guide_paths,
+            flags,
+            built_in: built_in.into(),
+            ..Self::new(project, options, rules, home)?
+        })
     }
 
     /// A workspace in which a plugin's fixtures are run. It has no files of its own.
@@ -114,6 +144,9 @@ impl Workspace {
             only: None,
             shard: None,
             guide_paths: Default::default(),
+            is_about_javascript: false,
+            flags: Settings::default(),
+            built_in: Vec::new(),
         })
     }
 
@@ -173,7 +206,7 @@ impl Workspace {
         let mut rules = self.rules.having(Selection::On).filter(|(plugin, _)| reads(plugin));
         let is_only = !self.rules.read(Language::Python);
         let is_all = self.options.select.iter().any(|word| word == "all");
-        rules.any(|(_, rule)| is_only || (rule.upgrade && !is_all))
+        self.is_about_javascript || rules.any(|(_, rule)| is_only || (rule.upgrade && !is_all))
     }
 
     /// The user's choice, or else the version of the interpreter that runs the tests.

@@ -14,6 +14,8 @@ pub enum Error {
     #[error(transparent)]
     Migrate(#[from] recoat_migrate::Error),
     #[error(transparent)]
+    Upgrade(#[from] recoat_upgrade::Error),
+    #[error(transparent)]
     Runs(#[from] recoat_runs::Error),
     #[error(transparent)]
     Search(#[from] recoat_search::Error),
@@ -65,6 +67,7 @@ impl Error {
             | Self::Search(search::Error::Index(_) | search::Error::Io(_))
             | Self::Analysis(recoat_analysis::Error::Io(_))
             | Self::Migrate(recoat_migrate::Error::Io(_))
+            | Self::Upgrade(recoat_upgrade::Error::Migrate(recoat_migrate::Error::Io(_)))
             | Self::Config(config::Error::Io(_) | config::Error::Runtime(_))
             | Self::Search(search::Error::Config(config::Error::Io(_))) => Blame::Machine,
             _ => Blame::Request,

@@ -8,6 +8,7 @@ use recoat_model::{Event, SuiteOutcome, TestId};
 use crate::catalog::{ChangeId, ChangeSet};
 use crate::evidence::ran;
 use crate::gate::Gate;
+use crate::record::Attempt;
 use crate::trial::{Halt, Trial};
 
 /// To convict a change, a test must fail in each run with it (`true`) and pass in each without. The second turn is
@@ -38,7 +39,12 @@ impl<E> Gate<'_, E> {
                 return Ok(());
             }
             self.trials.tell(Event::Step(format!("Finding what broke {}", name_tests(&lost))));
+            let (abandoned, whole) = (self.record.abandoned.clone(), self.complete(&state));
             let cleared = self.clear(&state, lost)?;
+            let groups: Vec<String> = self.record.abandoned.difference(&abandoned).cloned().collect();
+            if !groups.is_empty() {
+                self.record.attempts.push(Attempt { groups, state: whole, outcome: Rc::clone(&outcome) });
+            }
             let cleared = self.without_what_flaky_tests_run(&cleared);
             if cleared == self.record.state {
                 return Ok(());

@@ -18,6 +18,7 @@ mod prune;
 mod rank;
 mod record;
 mod renaming;
+mod retreat;
 mod search;
 #[cfg(test)]
 mod tests;

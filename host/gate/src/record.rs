@@ -26,6 +26,14 @@ pub struct Support {
     pub is_tested: bool,
 }
 
+/// A state that lost tests, for which whole upgrades were given up.
+pub struct Attempt {
+    pub groups: Vec<String>,
+    /// With its derived fixes.
+    pub state: ChangeSet,
+    pub outcome: Rc<SuiteOutcome>,
+}
+
 /// What the search has used of its budget, and what it need not try again.
 #[derive(Default)]
 pub struct Spent {
@@ -55,6 +63,7 @@ pub struct Record {
     pub(super) completed: HashMap<ChangeSet, ChangeSet>,
     /// The upgrades and the other required groups that were rejected.
     pub abandoned: BTreeSet<String>,
+    pub attempts: Vec<Attempt>,
     /// The sites that a rule only supposes to be broken, and that passing tests evaluated as they are.
     pub working: BTreeSet<SiteId>,
     pub outcome: Rc<SuiteOutcome>,

@@ -105,6 +105,7 @@ pub fn assemble(
         warnings: unfixed_warnings(&decision.gate, this.catalog, |path, line| this.line_now(path, line)),
         undecided: this.undecided(),
         upgrades_not_made: this.upgrades_not_made(),
+        upgrade: None,
         skipped: live.skipped.clone(),
         errors: live.analyzer.errors(),
         kept,

@@ -1,7 +1,7 @@
 //! Why a migration cannot go on.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use recoat_gate::Halt;
 use recoat_model::IoError;
@@ -29,8 +29,8 @@ pub enum Error {
          or pass --no-tests to keep only safe and required fixes"
     )]
     NoTests { runner: String, what: &'static str },
-    #[error("no test passes on {} ({cause}); mend that, or leave out --reference-python", python.display())]
-    ReferenceFails { python: PathBuf, cause: String },
+    #[error("no test passes on {place} ({cause}), so none is known that ought to pass; mend that first")]
+    ReferenceFails { place: String, cause: String },
     #[error("`reference-python` would run the project natively; leave it out with --runner wasi")]
     ReferenceInWasmtime,
     #[error("--runner wasi can open only the project's copy; leave out --test-allow {0}")]

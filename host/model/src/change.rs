@@ -74,3 +74,26 @@ pub struct FileResult {
     /// For the new path of a moved file: the old path, whose mode it takes.
     pub moved_from: Option<String>,
 }
+
+impl FileResult {
+    /// What `earlier` and then `later` come to together, in order of path.
+    pub fn chain(earlier: &[Self], later: &[Self]) -> Vec<Self> {
+        let mut all = earlier.to_vec();
+        for file in later {
+            match all.iter_mut().find(|known| known.path == file.path) {
+                Some(known) => known.after.clone_from(&file.after),
+                None => all.push(file.clone()),
+            }
+        }
+        all.retain(|file| file.before != file.after);
+        all.sort_by(|a, b| a.path.cmp(&b.path));
+        all
+    }
+
+    /// What leads from the files with `from` to the files with `to`, where both start from the same files.
+    pub fn between(from: &[Self], to: &[Self]) -> Vec<Self> {
+        let undone =
+            |file: &Self| Self { before: file.after.clone(), after: file.before.clone(), ..file.clone() };
+        Self::chain(&Vec::from_iter(from.iter().map(undone)), to)
+    }
+}

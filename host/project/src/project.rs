@@ -28,6 +28,8 @@ pub struct Project {
     protect: Gitignore,
     /// The protected files that have more than one name.
     pub(crate) protected_twins: Arc<OnceLock<HashSet<Identity>>>,
+    /// Changes that are not on disk, but that readers and scratch copies see.
+    pub(crate) pending: Arc<[FileResult]>,
 }
 
 impl Project {
@@ -41,7 +43,19 @@ impl Project {
             dir: Arc::new(dir),
             protect: gitignore_style(protect)?,
             protected_twins: Arc::default(),
+            pending: Arc::default(),
         })
+    }
+
+    /// The project as these results would leave it, for work that builds on a change which is not yet delivered.
+    /// They show in `read`, `exists` and `scratch`. A walk still lists the files on disk.
+    #[must_use]
+    pub fn with_pending(&self, results: &[FileResult]) -> Project {
+        Project { pending: FileResult::chain(&self.pending, results).into(), ..self.clone() }
+    }
+
+    fn pending_at(&self, path: &str) -> Option<&FileResult> {
+        self.pending.iter().find(|file| file.path == path)
     }
 
     pub fn root(&self) -> &Path {
@@ -59,6 +73,9 @@ impl Project {
 
     /// Reads a regular file that is not protected and is at most [`MAX_FILE_BYTES`] long.
     pub fn read(&self, path: &str) -> Result<Vec<u8>, Error> {
+        if let Some(file) = self.pending_at(path).filter(|_| !self.is_protected(path)) {
+            return file.after.clone().ok_or(io::Error::from(io::ErrorKind::NotFound)).doing("read", path);
+        }
         let real = self.resolve_unprotected(path)?;
         let Some((file, metadata)) = open_regular(&self.dir, Path::new(&real)).doing("read", path)? else {
             return Err(Error::NotRegular { path: path.to_owned() });
@@ -79,6 +96,9 @@ impl Project {
 
     /// Whether anything has this name, even a dangling symlink.
     pub fn exists(&self, path: &str) -> bool {
+        if let Some(file) = self.pending_at(path) {
+            return file.after.is_some();
+        }
         path.is_empty() || (check_normal(path).is_ok() && self.dir.symlink_metadata(path).is_ok())
     }
 

@@ -9,6 +9,7 @@ mod markdown;
 mod merge;
 mod migration;
 mod sarif;
+mod upgrade;
 mod verified;
 
 pub use audit::{Audit, By, Part, SCHEMA, Suppressed};
@@ -20,4 +21,5 @@ pub use migration::{
     WarningPlace,
 };
 pub use sarif::RuleHelp;
+pub use upgrade::{BrokenUse, Ecosystem, Moved, Outcome, Outdated, OutdatedPackage, Upgrade, UpgradeStep};
 pub use verified::{Migration, Step};

@@ -6,6 +6,7 @@ use crate::audit::{Audit, Part, Suppressed};
 use crate::derived::Derived;
 use crate::located::Located;
 use crate::migration::{Cause, Kept, Link, Report};
+use crate::upgrade::UpgradeStep;
 
 /// Longer lists are cut. The JSON report has them whole.
 const MOST_ITEMS: usize = 200;
@@ -191,7 +192,11 @@ impl Report {
     pub fn markdown(&self) -> String {
         let mut page = Page::default();
         let target = self.target.as_ref().map(|target| format!(" to {}", text(target)));
-        page.paragraph(format!("# Recoat migration{}", target.unwrap_or_default()));
+        match self.upgrade.as_ref().filter(|_| self.upgrades_not_made.is_empty()) {
+            Some(_) => page.paragraph("# Recoat upgrade"),
+            None => page.paragraph(format!("# Recoat migration{}", target.unwrap_or_default())),
+        }
+        self.upgrade_section(&mut page);
         page.paragraph(format!(
             "Kept {} in {}, rejected {}, and left {}.{}",
             counted(self.kept.len(), "fix"),
@@ -253,6 +258,26 @@ impl Report {
         page.list("Withheld from the tests", &self.tests.withheld, |path| code(path));
         page.provenance(&self.in_force);
         page.troubles(&self.skipped, &self.errors, &self.notes)
+    }
+
+    /// What fails comes first.
+    fn upgrade_section(&self, page: &mut Page) {
+        let mut steps: Vec<&UpgradeStep> = self.upgrade.iter().flat_map(|upgrade| &upgrade.steps).collect();
+        steps.sort_by_key(|step| step.outcome.is_success());
+        for step in steps {
+            let attempt =
+                step.attempt.iter().map(|name| format!("The run keeps the best attempt as `{name}`."));
+            let sentences = [step.verdict()].into_iter().chain(step.details()).chain(attempt);
+            page.paragraph(Vec::from_iter(sentences.map(|sentence| text(&sentence))).join(" "));
+            if step.still_failing != self.causes {
+                page.causes(&format!("Still failing with {}", text(&step.title)), &step.still_failing);
+            }
+            page.list(
+                &format!("Broken by {} until rewritten by hand", text(&step.title)),
+                &step.broken_uses,
+                finding,
+            );
+        }
     }
 
     fn tests_section(&self, page: &mut Page) {

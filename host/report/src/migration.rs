@@ -11,6 +11,7 @@ use serde::Serialize;
 use crate::audit::{Audit, SCHEMA, Suppressed};
 use crate::derived::{Derived, DerivedTable, Requirement};
 use crate::located::{Located, fingerprint};
+use crate::upgrade::Upgrade;
 
 /// Lines in `kept` and `rejected` are those of the files as they were. All others are those of the
 /// files as the patch leaves them.
@@ -46,6 +47,8 @@ pub struct Report {
     pub undecided: Vec<Undecided>,
     /// The selected upgrades that were rejected as a whole, by their groups.
     pub upgrades_not_made: Vec<String>,
+    /// What `upgrade` moved and tried, or the upgrades that failed in a migration.
+    pub upgrade: Option<Upgrade>,
     pub rules: BTreeMap<String, RuleSummary>,
     /// The findings of the untouched project that a comment or a setting keeps out of the migration.
     pub suppressed: Vec<Suppressed>,
@@ -121,7 +124,7 @@ pub struct Rejected {
     pub broke: Vec<TestId>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Cause {
     /// The class and the first line of the message.
     pub error: String,
@@ -136,7 +139,7 @@ pub struct Cause {
     pub tests: Vec<TestId>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Link {
     pub error: String,
     pub path: Option<String>,
@@ -217,15 +220,19 @@ impl Report {
     /// Notes what a model cost, and takes its keys out of whatever quotes the source.
     pub fn credit(&mut self, usage: Usage, redact: &dyn Fn(&str) -> String) {
         self.model = Some(usage);
+        let steps = self.upgrade.iter_mut().flat_map(|upgrade| &mut upgrade.steps);
+        let (failing, broken): (Vec<_>, Vec<_>) =
+            steps.map(|step| (&mut step.still_failing, &mut step.broken_uses)).unzip();
         let suppressed = self.suppressed.iter_mut().map(|silenced| &mut silenced.finding);
         self.findings_before
             .iter_mut()
             .chain(&mut self.remaining)
             .chain(suppressed)
+            .chain(broken.into_iter().flatten())
             .for_each(|finding| finding.redact(redact));
         let quoted = self.kept.iter_mut().flat_map(|fix| [&mut fix.before, &mut fix.after, &mut fix.title]);
         let reasons = self.rejected.iter_mut().map(|fix| &mut fix.reason);
-        let errors = self.causes.iter_mut().flat_map(|cause| {
+        let errors = self.causes.iter_mut().chain(failing.into_iter().flatten()).flat_map(|cause| {
             cause.chain.iter_mut().map(|link| &mut link.error).chain([&mut cause.error, &mut cause.message])
         });
         let warnings = self.warnings.iter_mut().map(|cause| &mut cause.message);
@@ -265,6 +272,7 @@ impl Report {
             && (self.tests.runner.is_none() || self.tests.after.finished)
             && self.causes.is_empty()
             && self.upgrades_not_made.is_empty()
+            && self.upgrade.as_ref().is_none_or(Upgrade::is_done)
             && self.broken_uses().is_empty()
             && self.tests.reference.is_none_or(|reference| reference.restored == reference.passed)
     }

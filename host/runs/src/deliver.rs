@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use recoat_model::{Observer, counted, sha256};
 use recoat_project::Project;
-use recoat_report::Migration;
+use recoat_report::{Migration, Report, Upgrade};
 use recoat_store::{Approval, Decision, Need};
 
 use crate::change::{StoredChange, amend};
 use crate::delivery::{Delivered, Delivery};
 use crate::error::Error;
 use crate::run::{Run, answer, require};
-use crate::runs::Artifact;
+use crate::runs::{Artifact, attempt_name};
 use crate::upkeep::close;
 
 impl Run {
@@ -24,8 +24,9 @@ impl Run {
         observer: Observer,
     ) -> Result<Delivered, Error> {
         migration.report.run.clone_from(&self.id);
+        let attempts = self.keep_attempts(&mut migration.report)?;
         let report = &migration.report;
-        self.save(migration, delivery)?;
+        self.save(migration, delivery, attempts)?;
         if report.changed.is_empty() || delivery.dry_run {
             return self.runs.delivered(&self.id);
         }
@@ -36,6 +37,7 @@ impl Run {
             true => format!("{}: {files}", report.kept.first().map_or("recoat", |fix| &fix.rule)),
             false => format!("Recoat: {} in {files}", counted(report.kept.len(), "fix")),
         };
+        let subject = report.upgrade.as_ref().and_then(Upgrade::subject).unwrap_or(subject);
         let mut change = StoredChange {
             results: migration.results.clone(),
             ported: migration.ported.clone(),
@@ -74,11 +76,24 @@ impl Run {
         self.runs.delivered(&self.id)
     }
 
+    /// Keeps the best attempt of each upgrade that is not delivered, names it in the report, and gives the paths.
+    fn keep_attempts(&self, report: &mut Report) -> Result<Vec<String>, Error> {
+        let (steps, mut paths) =
+            (report.upgrade.iter_mut().flat_map(|upgrade| &mut upgrade.steps), Vec::new());
+        for (index, step) in steps.enumerate().filter(|(_, step)| !step.attempt_patch.is_empty()) {
+            let name = step.attempt.insert(attempt_name(index));
+            self.keep(name, &step.attempt_patch)?;
+            paths.push(self.folder().join(name).display().to_string());
+        }
+        Ok(paths)
+    }
+
     /// Keeps the report and the patch, and writes the copies that were asked for.
     fn save(
         &self,
         Migration { report, patch, ported, .. }: &Migration,
         delivery: &Delivery,
+        attempts: Vec<String>,
     ) -> Result<(), Error> {
         let (markdown, json) = (report.markdown(), report.json());
         self.attach(Artifact::Markdown, markdown.as_bytes())?;
@@ -104,6 +119,7 @@ impl Run {
             changed: report.changed.clone(),
             report: place(&delivery.report, Artifact::Markdown),
             patch: (!patch.is_empty()).then(|| place(&delivery.patch, Artifact::Patch)),
+            attempts,
             wanted: delivery.wanted(),
             ..Delivered::default()
         };

@@ -47,6 +47,8 @@ pub struct Delivered {
     pub report: String,
     /// `None` if nothing changed.
     pub patch: Option<String>,
+    /// The patches of upgrades that failed. They are no part of the change.
+    pub attempts: Vec<String>,
     /// Whether it was written to the project's files.
     pub applied: bool,
     pub branch: Option<String>,

@@ -32,6 +32,10 @@ impl Artifact {
     }
 }
 
+pub(crate) fn attempt_name(step: usize) -> String {
+    format!("failing-attempt-{}.diff", step + 1)
+}
+
 /// Clones share one connection, and any thread may use them.
 #[derive(Clone)]
 pub struct Runs {
@@ -106,7 +110,16 @@ impl Runs {
 
     /// `None` if the run has not made it.
     pub fn artifact(&self, id: &str, artifact: Artifact) -> Result<Option<Vec<u8>>, Error> {
-        let path = self.folder(&known(&self.store(), id)?.id).join(artifact.name());
+        self.file(id, artifact.name())
+    }
+
+    /// The best attempt of an upgrade's step, counted from 0. `None` if that step left none.
+    pub fn attempt(&self, id: &str, step: usize) -> Result<Option<Vec<u8>>, Error> {
+        self.file(id, &attempt_name(step))
+    }
+
+    fn file(&self, id: &str, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        let path = self.folder(&known(&self.store(), id)?.id).join(name);
         match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             read => read.map(Some).map_err(Error::io("read", &path)),

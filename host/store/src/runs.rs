@@ -17,6 +17,7 @@ words!(Kind {
     Agent = "agent",
     Review = "review",
     Organize = "organize",
+    Upgrade = "upgrade",
 });
 
 words!(Status {

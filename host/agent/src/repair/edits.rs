@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use recoat_config::Workspace;
+use recoat_engine::Remark;
 use recoat_llm::{Model, quote, strict_object};
-use recoat_migrate::{Author, Failing, Proposal, Replacement, Session, Verdict};
-use recoat_model::{Event, Grade, counted};
+use recoat_migrate::{Author, Error, Failing, Proposal, Replacement, Session, Verdict};
+use recoat_model::{Event, Grade, Severity, counted};
 use recoat_report::Located;
 use recoat_search::guides_of;
 use serde::Deserialize;
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::consultant::{Consultant, Heard, Question};
 use crate::excerpt::{Excerpts, clipped};
-use crate::{Error, retrieval};
+use crate::retrieval;
 
 const ATTEMPTS: usize = 5;
 const AROUND: usize = 25;
@@ -31,6 +32,15 @@ pub(crate) struct Proposed {
     pub edits: Vec<Replacement>,
 }
 
+/// What the model is to mend beside failing tests.
+#[derive(Clone, Copy)]
+pub(super) enum Scope<'a> {
+    /// Every finding.
+    Migration,
+    /// The uses that the new versions break, of which the libraries say this.
+    Upgrade(&'a [Remark]),
+}
+
 /// One thing to mend, in the files as they now stand.
 struct Cause {
     /// The same however lines shift.
@@ -39,6 +49,8 @@ struct Cause {
     /// The likeliest place first.
     places: Vec<(String, usize)>,
     query: String,
+    /// What the library that changed says of it.
+    remarks: Vec<String>,
     /// `None` for failing tests.
     finding: Option<Located>,
 }
@@ -70,12 +82,14 @@ pub(super) fn mend(
     consultant: &Consultant,
     workspace: &Workspace,
     session: &mut Session,
+    scope: Scope,
 ) -> Result<(), Error> {
     let (mut history, mut closed) = (BTreeMap::<String, Vec<String>>::new(), BTreeSet::new());
     // Every kept edit may uncover a cause, or reword one, so the whole has a bound too.
-    let mut turns = 0..(causes(workspace, session)?.len() + 20) * ATTEMPTS;
+    let mut turns = 0..(causes(workspace, session, scope)?.len() + 20) * ATTEMPTS;
     while consultant.is_available() && !session.is_stopped() && turns.next().is_some() {
-        let Some(cause) = causes(workspace, session)?.into_iter().find(|it| !closed.contains(&it.key)) else {
+        let Some(cause) = causes(workspace, session, scope)?.into_iter().find(|it| !closed.contains(&it.key))
+        else {
             break;
         };
         let earlier = history.entry(cause.key.clone()).or_default();
@@ -146,7 +160,7 @@ fn attempt(
 }
 
 /// Failing tests first, the cause that blocks the most of them leading.
-fn causes(workspace: &Workspace, session: &mut Session) -> Result<Vec<Cause>, Error> {
+fn causes(workspace: &Workspace, session: &mut Session, scope: Scope) -> Result<Vec<Cause>, Error> {
     let mut by_cause = BTreeMap::<String, Vec<Failing>>::new();
     for failing in if workspace.options.no_tests { Vec::new() } else { session.failing()? } {
         by_cause.entry(failing.cause.clone()).or_default().push(failing);
@@ -160,10 +174,23 @@ fn causes(workspace: &Workspace, session: &mut Session) -> Result<Vec<Cause>, Er
         let ids: Vec<&str> = tests.iter().take(TESTS_SHOWN).map(|it| it.id.as_str()).collect();
         told += &format!("It fails {}: {}", counted(tests.len(), "test"), ids.join(", "));
         let places = traceback.iter().rev().map(|at| (at.path.clone(), at.line as usize)).collect();
-        Cause { key, told, places, query: format!("{} {message:.200}", ids[0]), finding: None }
+        Cause {
+            key,
+            told,
+            places,
+            query: format!("{} {message:.200}", ids[0]),
+            remarks: Vec::new(),
+            finding: None,
+        }
     });
     let mut all: Vec<Cause> = of_tests.collect();
-    for finding in session.findings().into_iter().filter(|it| session.is_open_to_model(&it.path)) {
+    let is_wanted = |finding: &Located| {
+        matches!(scope, Scope::Migration)
+            || (finding.severity == Severity::Error && workspace.rules.is_about_versions(&finding.rule))
+    };
+    for finding in
+        session.findings().into_iter().filter(|it| is_wanted(it) && session.is_open_to_model(&it.path))
+    {
         let Located { rule, path, line, message, advice, held, snippet, .. } = &finding;
         let mut told =
             format!("{rule} at {path}:{line}: {message}\n{}", advice.as_deref().unwrap_or_default());
@@ -174,10 +201,22 @@ fn causes(workspace: &Workspace, session: &mut Session) -> Result<Vec<Cause>, Er
             told,
             places: vec![(path.clone(), *line as usize)],
             query: message.clone(),
+            remarks: Vec::new(),
             finding: Some(finding),
         });
     }
+    if let Scope::Upgrade(remarks) = scope {
+        all.iter_mut().for_each(|cause| cause.remarks = remarks_on(cause, remarks));
+    }
     Ok(all)
+}
+
+/// Those that the problem names come first, and then those about the files in which it arose.
+fn remarks_on(cause: &Cause, remarks: &[Remark]) -> Vec<String> {
+    let is_near = |remark: &&Remark| cause.places.iter().any(|(path, _)| remark.paths.contains(path));
+    let (named, others): (Vec<&Remark>, Vec<&Remark>) =
+        remarks.iter().partition(|remark| cause.told.contains(&remark.word));
+    named.into_iter().chain(others.into_iter().filter(is_near)).map(|remark| remark.text.clone()).collect()
 }
 
 fn scene(
@@ -198,8 +237,15 @@ fn scene(
         code.add(&path, first..=last, || session.read(&path).ok());
     }
     let mut parts = vec![quote("the problem", &clipped(&cause.told, room / 6)), code.quoted()];
+    if !cause.remarks.is_empty() {
+        parts.push(quote("what changed in the library", &clipped(&cause.remarks.join("\n\n"), room / 6)));
+    }
     let guide = guides_of(workspace).ok().and_then(|all| recoat_index::guides::nearest(&all.0, &cause.query));
-    parts.extend(guide.map(|text| quote("a migration guide", &clipped(&text, room / 6))));
+    parts.extend(
+        guide
+            .filter(|_| cause.remarks.is_empty())
+            .map(|text| quote("a migration guide", &clipped(&text, room / 6))),
+    );
     parts
         .extend(earlier.iter().map(|it| quote("an earlier attempt", &clipped(it, room / 6 / earlier.len()))));
     parts.join("\n\n")

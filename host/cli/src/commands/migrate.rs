@@ -7,7 +7,7 @@ use recoat_config::Workspace;
 use recoat_engine::{Concluded, examples};
 use recoat_model::counted;
 use recoat_report::{Cause, Derived, DerivedSite, Migration, Report};
-use recoat_runs::{Delivered, Delivery, Kind, Runs};
+use recoat_runs::{Delivered, Delivery, Kind, Run, Runs};
 use serde::Serialize;
 use serde_json::json;
 
@@ -64,15 +64,27 @@ pub fn run(args: Args, progress: &Progress) -> Result<Exit, Error> {
     let run =
         Runs::open(&workspace.home.data)?.start(Kind::Migrate, workspace.project.root(), "", request)?;
     let help = model.as_ref().map(|model| Help { model, edits: args.model_edits });
-    let Concluded { migration, delivered } = run.watch(progress.observer(), |observer| match help {
+    let concluded = run.watch(progress.observer(), |observer| match help {
         Some(help) => repair::migrate(&run, &workspace, help, &wanted, observer).map_err(Error::from),
         None => Ok(recoat_engine::migrate(&run, &workspace, &wanted, observer)?),
     })?;
     progress.clear();
-    args.save_table.write(&migration.report)?;
+    args.save_table.write(&concluded.migration.report)?;
+    let screen = summary(&concluded.migration, example.is_some());
+    present(&workspace, &run, concluded, args.format, screen)
+}
+
+/// Prints a run's report, for which `screen` is the text, and says where its change went.
+pub(super) fn present(
+    workspace: &Workspace,
+    run: &Run,
+    Concluded { migration, delivered }: Concluded,
+    format: Format,
+    screen: Screen,
+) -> Result<Exit, Error> {
     let (report, stored) = (&migration.report, Runs::open(&workspace.home.data)?.delivered(run.id())?);
-    match args.format {
-        Format::Text => summary(&migration, example.is_some()).print()?,
+    match format {
+        Format::Text => screen.print()?,
         Format::Json => output::json(&WithDelivery { report, delivery: &stored })?,
         Format::Markdown => output::document(&report.markdown())?,
         format => super::audit::print(
@@ -104,7 +116,7 @@ pub fn run(args: Args, progress: &Progress) -> Result<Exit, Error> {
     Ok(if report.is_done() { Exit::Clean } else { Exit::Unfinished })
 }
 
-fn list<T>(screen: &mut Screen, title: String, items: &[T], item: impl Fn(&mut Screen, &T)) {
+pub(super) fn list<T>(screen: &mut Screen, title: String, items: &[T], item: impl Fn(&mut Screen, &T)) {
     if items.is_empty() {
         return;
     }
@@ -121,6 +133,9 @@ fn summary(migration: &Migration, with_patch: bool) -> Screen {
         screen.diff(&String::from_utf8_lossy(&migration.patch));
     }
     failing(&mut screen, format!("Still failing: {}", report.blocked()), &report.causes);
+    for step in report.upgrade.iter().flat_map(|upgrade| &upgrade.steps) {
+        failing(&mut screen, format!("Failing with the upgrade {}", step.title), &step.still_failing);
+    }
     list(&mut screen, "Missing packages".into(), &report.requirements, |screen, needed| {
         screen.put(PLAIN, format!("  {}", needed.package)).line(DIM, format!("  for {}", needed.module));
     });
@@ -227,7 +242,7 @@ pub(super) fn failing(screen: &mut Screen, title: String, causes: &[Cause]) {
     });
 }
 
-fn derived(screen: &mut Screen, change: &Derived) {
+pub(super) fn derived(screen: &mut Screen, change: &Derived) {
     screen.line(PLAIN, format!("  {}: {}", change.subject, change.title));
     screen.line(DIM, format!("      {}", change.reason));
     let untested: Vec<&DerivedSite> = change.sites.iter().filter(|site| !site.ran).collect();
@@ -246,7 +261,7 @@ fn derived(screen: &mut Screen, change: &Derived) {
     }
 }
 
-fn kept(screen: &mut Screen, report: &Report) {
+pub(super) fn kept(screen: &mut Screen, report: &Report) {
     screen.heading(format!(
         "Kept {} in {}",
         counted(report.kept.len(), "fix"),

@@ -16,3 +16,4 @@ pub mod rules;
 pub mod runs;
 pub mod search;
 pub mod serve;
+pub mod upgrade;

@@ -44,7 +44,17 @@ pub struct Installed {
 }
 
 impl Install<'_> {
-    pub fn run(mut self) -> Result<Installed, Error> {
+    pub fn run(self) -> Result<Installed, Error> {
+        let arguments = self.manager.arguments(self.lock_only);
+        self.start(&arguments, "")
+    }
+
+    /// Runs the manager with other arguments, and has what it prints written to a file of the copy's folder.
+    pub fn ask(self, arguments: &[&str], file: &'static str) -> Result<Installed, Error> {
+        self.start(arguments, &format!(" >{file}"))
+    }
+
+    fn start(mut self, arguments: &[&str], redirection: &str) -> Result<Installed, Error> {
         let copy = self.copy;
         self.allow.retain(|allow| matches!(allow, Allow::Unconfined(_)));
         // With the copy in the project's place, the user's own node_modules is out of sight.
@@ -80,9 +90,10 @@ impl Install<'_> {
             .extend(self.manager.variables(&folder).map(|(name, value)| (name.into(), value.into())));
 
         // The sandbox starts every program at the root, and corepack goes by the folder that it starts in.
-        let mut argv: Vec<OsString> = ["/bin/sh", "-c", r#"cd "./$0" && exec "$@""#].map(Into::into).into();
+        let script = format!(r#"cd "./$0" && exec "$@"{redirection}"#);
+        let mut argv: Vec<OsString> = ["/bin/sh", "-c", &script].map(Into::into).into();
         argv.extend([self.folder.to_owned()].into_iter().chain(program).map(Into::into));
-        argv.extend(self.manager.arguments(self.lock_only).into_iter().map(Into::into));
+        argv.extend(arguments.iter().map(Into::into));
         let sandbox = Sandbox::new(access, scratch.stage.clone(), true);
         sandbox.check_essentials()?;
         let native = Native { scratch, sandbox, environment };

@@ -83,6 +83,25 @@ impl Need {
         SECTIONS[..2].contains(&self.section)
     }
 
+    pub fn is_peer(&self) -> bool {
+        self.section == "peerDependencies"
+    }
+
+    /// Whether it names the registry's releases by their versions, and is no tag, alias, path or address.
+    pub fn has_range(&self) -> bool {
+        !self.range.contains(':') && allows(&self.range, "0.0.0").is_some()
+    }
+
+    /// The manifest with another range on this line, and every other byte as it was.
+    pub fn rewritten(&self, manifest: &[u8], range: &str) -> Option<Vec<u8>> {
+        let (old, new) = (format!("\"{}\"", self.range), format!("\"{range}\""));
+        let wanted = Need { range: range.into(), ..self.clone() };
+        // Other lines may have the same range, so each place is tried until the parser finds the right one changed.
+        memchr::memmem::find_iter(manifest, &old)
+            .map(|at| [&manifest[..at], new.as_bytes(), &manifest[at + old.len()..]].concat())
+            .find(|edited| needs(&self.folder, edited).contains(&wanted))
+    }
+
     /// Such as `github:a/b`, `a/b` or an address.
     pub fn is_remote(&self) -> bool {
         let is_local =

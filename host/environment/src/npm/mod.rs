@@ -2,9 +2,12 @@
 //!
 //! Every install has a copy of the project to itself, so the user's node_modules is only ever read.
 
+pub(crate) mod error;
 pub(crate) mod lock;
 pub(crate) mod manifest;
+pub(crate) mod project;
 pub(crate) mod range;
+pub(crate) mod registry;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -13,6 +16,7 @@ use std::time::Instant;
 use recoat_config::Workspace;
 use recoat_model::{Event, FileResult, MissingDependencies, Observer};
 use recoat_project::{Project, Scratch};
+use recoat_sandbox::Allow;
 
 use crate::error::{Error, InstallFailure};
 use crate::install::Install;
@@ -229,15 +233,36 @@ impl<'a> Packages<'a> {
     }
 
     fn attempt(&mut self, changes: &ManifestChanges, lock_only: bool) -> Result<usize, Error> {
-        let result = self.install(changes, lock_only)?;
-        if result.is_err() && self.workspace.must_stop(self.observer, self.started) {
-            return Err(Error::Stopped);
-        }
+        let result = self.install_unless_stopped(changes, lock_only)?;
         if result.is_ok() && !lock_only && !changes.added.is_empty() {
             self.observer.tell(Event::Step("Testing on the new packages".into()));
         }
         self.attempts.push(Attempt { changes: changes.clone(), result });
         Ok(self.attempts.len() - 1)
+    }
+
+    fn install_unless_stopped(
+        &self,
+        changes: &ManifestChanges,
+        lock_only: bool,
+    ) -> Result<Result<Done, InstallFailure>, Error> {
+        match self.install(changes, lock_only)? {
+            Err(_) if self.workspace.must_stop(self.observer, self.started) => Err(Error::Stopped),
+            result => Ok(result),
+        }
+    }
+
+    /// A copy for the package manager. The tests go without .npmrc, which this one has.
+    fn copy_with_settings(&self, folder: &str) -> Result<Scratch, Error> {
+        let project = self.project();
+        // A link is left out, since it could name the user's own.
+        let npmrc = Some(format!("{folder}.npmrc"))
+            .filter(|path| !project.root().join(path).is_symlink() && !project.protect_covers(path));
+        Ok(project.scratch(npmrc.as_slice())?)
+    }
+
+    fn openings(&self) -> Result<Vec<Allow>, Error> {
+        Ok(self.workspace.options.test_allow.iter().map(|text| text.parse()).collect::<Result<_, _>>()?)
     }
 
     fn install(
@@ -255,10 +280,7 @@ impl<'a> Packages<'a> {
         };
         self.observer.tell(Event::Step(format!("Getting {what} with {}", manager.name())));
         let members = changes.members(project, &project.walk(&[], &[])?.files);
-        // The tests go without .npmrc. A link is left out, since it could name the user's own.
-        let npmrc = Some(format!("{}.npmrc", changes.folder))
-            .filter(|path| !project.root().join(path).is_symlink() && !project.protect_covers(path));
-        let mut copy = project.scratch(npmrc.as_slice())?;
+        let mut copy = self.copy_with_settings(&changes.folder)?;
         copy.show(&changes.manifests)?;
 
         let locked = lockfile.as_ref().map(|path| project.read(path)).transpose()?;
@@ -269,13 +291,11 @@ impl<'a> Packages<'a> {
         }
         let has_repositories = declared.into_iter().chain(changes.added.clone()).any(|need| need.is_remote())
             || ["\"git+", "codeload."].iter().any(|mark| old_lock.contains(mark));
-        let allow =
-            self.workspace.options.test_allow.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
         let stop = &|| self.workspace.must_stop(self.observer, self.started);
         let installed = Install {
             original: project.root(),
             copy: copy.path(),
-            allow,
+            allow: self.openings()?,
             folder: Path::new(&changes.folder),
             manager,
             lock_only,

@@ -8,9 +8,28 @@ pub fn allows(range: &str, version: &str) -> Option<bool> {
     Some(Range::parse(range).ok()?.satisfies(&Version::parse(version).ok()?))
 }
 
+/// A range in the same style that begins at `version`. One that allows everything stays as it is.
+pub fn moved_to(range: &str, version: &str) -> String {
+    let number = range.trim_start_matches(['^', '~', '>', '=', ' ']);
+    let is_simple = number.starts_with(|digit: char| digit.is_ascii_digit()) && !number.contains([' ', '|']);
+    match &range[..range.len() - number.len()] {
+        sign @ ("^" | "~" | ">=" | ">= ") if is_simple => format!("{sign}{version}"),
+        sign @ ("" | "=") if Version::parse(number).is_ok() && is_simple => format!("{sign}{version}"),
+        _ if ["", "*", "x"].contains(&range) => range.into(),
+        _ => format!("^{version}"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use super::allows;
+    use super::{allows, moved_to};
+
+    #[test]
+    fn a_moved_range_keeps_its_style() {
+        let moved = ["^1.2.0", "~1.2", ">=1", "1.2.3", "*", "1.x", ">=1 <2", "^1 || ^2"]
+            .map(|range| moved_to(range, "3.1.0"));
+        assert_eq!(moved, ["^3.1.0", "~3.1.0", ">=3.1.0", "3.1.0", "*", "^3.1.0", "^3.1.0", "^3.1.0"]);
+    }
 
     #[test]
     fn ranges_mean_what_they_do_to_npm() {

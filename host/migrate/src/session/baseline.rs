@@ -165,13 +165,22 @@ fn run_reference(
 ) -> Result<BTreeSet<TestId>, Halt<Error>> {
     observer.tell(Event::Step("Running the tests on the reference interpreter".into()));
     let reference = suite.run_reference(python, files)?;
-    let passing = passing(&reference);
+    passing_on_reference(&reference, python.display().to_string(), observer).map_err(Halt::Failed)
+}
+
+/// `place` says where the tests ran.
+pub fn passing_on_reference(
+    reference: &SuiteOutcome,
+    place: String,
+    observer: Observer,
+) -> Result<BTreeSet<TestId>, Error> {
+    let passing = passing(reference);
     if passing.is_empty() {
         let first = reference.tests.values().find_map(|test| test.failure.as_ref());
         let cause = first.map_or("none was found".into(), |failure| {
             format!("the first says {}: {}", failure.kind, failure.message)
         });
-        return Err(Halt::Failed(Error::ReferenceFails { python: python.into(), cause }));
+        return Err(Error::ReferenceFails { place, cause });
     }
     observer.tell(Event::Note(format!("Reference: {} passed", passing.len())));
     Ok(passing)

@@ -29,20 +29,24 @@ pub struct Handover {
 
 impl Session<'_> {
     /// What is staged but not judged is left out.
-    pub fn finish(self, handover: Handover) -> Result<Migration, Error> {
-        let decision = match self.stage {
-            Stage::Exploring => Decision::untried(),
-            Stage::Judging(decision) => *decision,
-        };
-        self.work.finish(decision, handover)
+    pub fn finish(mut self, handover: Handover) -> Result<Migration, Error> {
+        self.snapshot(handover)
+    }
+
+    /// The same for a session that goes on.
+    pub fn snapshot(&mut self, handover: Handover) -> Result<Migration, Error> {
+        match &mut self.stage {
+            Stage::Exploring => self.work.finish(&mut Decision::untried(), handover),
+            Stage::Judging(decision) => self.work.finish(decision, handover),
+        }
     }
 }
 
 impl Work<'_> {
-    fn finish(mut self, mut decision: Decision, handover: Handover) -> Result<Migration, Error> {
-        self.note_findings_before(&decision);
+    fn finish(&mut self, decision: &mut Decision, handover: Handover) -> Result<Migration, Error> {
+        self.note_findings_before(decision);
         if handover.interactive {
-            self.consult(&mut decision)?;
+            self.consult(decision)?;
         }
         let _phase = tracing::info_span!("report").entered();
         let (workspace, state, mut notes) = (self.workspace, decision.gate.result(), Vec::new());
@@ -69,11 +73,13 @@ impl Work<'_> {
         });
         let ported: Vec<Ported> = ported.collect();
         if workspace.options.is_port && !ported.is_empty() {
-            results.extend(self.port_record(&decision, &ported)?);
+            results.extend(self.port_record(decision, &ported)?);
             results.sort_by(|a, b| a.path.cmp(&b.path));
         }
-        let findings_before = self.findings_before.take().unwrap_or_default();
-        let report = assemble(workspace, &mut self.trials, &decision, findings_before, &results, notes);
+        let findings_before = self.findings_before.clone().unwrap_or_default();
+        let upgrade = self.failed_upgrades(decision, &results)?;
+        let mut report = assemble(workspace, &mut self.trials, decision, findings_before, &results, notes);
+        report.upgrade = upgrade;
         let steps = if handover.by_rule { self.steps(&state, &report, &results)? } else { Vec::new() };
         Ok(Migration { report, patch: workspace.project.patch(&results), results, steps, ported })
     }

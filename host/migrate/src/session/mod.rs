@@ -5,6 +5,7 @@ pub(crate) mod command;
 pub(crate) mod finish;
 pub(crate) mod proposal;
 pub(crate) mod stage;
+pub(crate) mod upgrade;
 pub(crate) mod work;
 
 use recoat_config::{Selection, Workspace, without_key};

@@ -8,7 +8,9 @@ mod tree;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use git2::{Delta, DiffOptions, ErrorCode, Repository, RepositoryOpenFlags};
+use git2::{
+    Delta, DiffOptions, ErrorCode, FileMode, Repository, RepositoryOpenFlags, TreeWalkMode, TreeWalkResult,
+};
 use serde::{Deserialize, Serialize};
 
 pub use self::branch::{Branched, Commit};
@@ -75,17 +77,32 @@ impl Project {
         self.changes(reference, true)
     }
 
+    /// The wanted files as they were where HEAD parted from `reference`. None is protected or a link.
+    pub fn files_at(
+        &self,
+        reference: &str,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<(String, Vec<u8>)>, Error> {
+        let (git, mut found) = (Git::open(self)?, Vec::new());
+        git.tree_at_fork(reference)?.walk(TreeWalkMode::PreOrder, |folder, entry| {
+            let whole = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
+            let is_file =
+                [FileMode::Blob, FileMode::BlobExecutable].map(i32::from).contains(&entry.filemode());
+            let path = whole.strip_prefix(&git.prefix).filter(|path| is_file && is_wanted(path));
+            found.extend(
+                path.filter(|path| !self.is_protected(path)).map(|path| (path.to_owned(), entry.id())),
+            );
+            TreeWalkResult::Ok
+        })?;
+        found
+            .into_iter()
+            .map(|(path, id)| Ok((path, git.repository.find_blob(id)?.content().to_vec())))
+            .collect()
+    }
+
     fn changes(&self, reference: &str, with_lines: bool) -> Result<BTreeMap<String, BTreeSet<u32>>, Error> {
         let git = Git::open(self)?;
-        let named = git.repository.revparse_single(reference).and_then(|found| found.peel_to_commit());
-        let named = named.map_err(|_| {
-            Error::Git(format!(
-                "`{reference}` names no commit in {}; fetch it, or name another",
-                git.top.display()
-            ))
-        })?;
-        let fork = git.repository.merge_base(named.id(), git.tip()?.id()).unwrap_or(named.id());
-        let tree = git.repository.find_commit(fork)?.tree()?;
+        let tree = git.tree_at_fork(reference)?;
         let mut options = DiffOptions::new();
         options.include_untracked(true).recurse_untracked_dirs(true);
         options.show_untracked_content(true).context_lines(0);
@@ -158,6 +175,19 @@ impl Git {
             ))),
             head => Ok(head?.peel_to_commit()?),
         }
+    }
+
+    /// The files where HEAD parted from `reference`.
+    fn tree_at_fork(&self, reference: &str) -> Result<git2::Tree<'_>, Error> {
+        let named = self.repository.revparse_single(reference).and_then(|found| found.peel_to_commit());
+        let named = named.map_err(|_| {
+            Error::Git(format!(
+                "`{reference}` names no commit in {}; fetch it, or name another",
+                self.top.display()
+            ))
+        })?;
+        let fork = self.repository.merge_base(named.id(), self.tip()?.id()).unwrap_or(named.id());
+        Ok(self.repository.find_commit(fork)?.tree()?)
     }
 
     fn remotes(&self) -> Vec<String> {

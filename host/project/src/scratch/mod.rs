@@ -60,6 +60,9 @@ impl Project {
             replaced: HashMap::new(),
         };
         copy::fill(&mut scratch, self, allowed)?;
+        if !self.pending.is_empty() {
+            scratch.adopt(&self.pending)?;
+        }
         Ok(scratch)
     }
 }

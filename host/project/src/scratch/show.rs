@@ -57,6 +57,25 @@ impl Scratch {
         let present = restorer.sweep(&plan)?;
         restorer.fill(&plan, &present)
     }
+
+    /// Writes these results, and takes the copy to have been made that way.
+    pub(super) fn adopt(&mut self, files: &[FileResult]) -> Result<(), Error> {
+        self.show(files)?;
+        for file in files {
+            let place = self.name.join(&file.path);
+            let (Some(bytes), Some(written)) = (&file.after, self.written.get(&place)) else {
+                self.copied.remove(&place);
+                continue;
+            };
+            for folder in folders_above(&file.path) {
+                self.copied.entry(self.name.join(folder)).or_insert(Copied::Folder { mode: 0o755 });
+            }
+            self.copied
+                .insert(place.clone(), Copied::File { mode: written.stamp.mode, digest: written.digest });
+            self.replaced.insert(place, bytes.clone());
+        }
+        Ok(())
+    }
 }
 
 fn plan<'a>(
