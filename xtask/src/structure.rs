@@ -18,6 +18,7 @@ const NEVER_LINKS: [(&str, &[&str]); 12] = [
     ("environment", &["gate", "runner", "wasi"]),
     ("parse", &["syntax"]),
     ("packages", &["sandbox", "plugin"]),
+    ("derive", &["sandbox", "plugin"]),
     ("sandbox", &["project", "wasm"]),
     ("interpreter", &["project", "wasm"]),
     ("migrate", &["store", "llm", "index"]),

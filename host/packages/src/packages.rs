@@ -7,10 +7,9 @@ use recoat_cache::CacheFolder;
 use recoat_machine::{find_interpreter, has_own_environment};
 use recoat_project::Project;
 
-use crate::memo::Memo;
 use crate::npm::{Installed, Modules};
 use crate::offer::Lookup;
-use crate::python::{Environment, Requirements};
+use crate::python::{Environment, Installation, Requirements};
 use crate::versions::{Claims, Versions};
 use crate::walk::LONGEST_NAME;
 
@@ -44,7 +43,6 @@ pub struct Packages {
     requirements: Requirements,
     pub(crate) modules: Modules,
     installed: Installed,
-    lookups: Memo<Lookup>,
     cache: Option<CacheFolder>,
 }
 
@@ -59,7 +57,6 @@ impl Packages {
             requirements: Requirements::new(project),
             modules: Modules::new(project),
             installed: Installed::default(),
-            lookups: Memo::default(),
             cache: None,
         }
     }
@@ -87,16 +84,19 @@ impl Packages {
     pub fn look_up(&self, ecosystem: Ecosystem, side: Side, name: &str, path: &str) -> Lookup {
         match (ecosystem, side) {
             _ if name.len() > LONGEST_NAME => Lookup::Unknown,
-            (Ecosystem::Python, _) => self.lookups.get(&format!("{side:?} {name}"), || {
-                self.environment(side).map_or(Lookup::Unknown, |environment| {
-                    environment.search_path.look_up(name, self.cache.as_ref())
-                })
-            }),
+            (Ecosystem::Python, _) => {
+                self.installation(side).map_or(Lookup::Unknown, |installed| installed.look_up(name))
+            }
             (Ecosystem::Npm, Side::After) => {
                 self.installed.look_up(&self.modules, name, path, self.cache.as_ref())
             }
             (Ecosystem::Npm, Side::Before) => Lookup::Unknown,
         }
+    }
+
+    /// The Python code that one side has installed. `None` if that side has no environment.
+    pub fn installation(&self, side: Side) -> Option<Installation<'_>> {
+        Some(Installation { environment: self.environment(side)?, cache: self.cache.as_ref() })
     }
 
     /// The major and minor version of the reference interpreter.

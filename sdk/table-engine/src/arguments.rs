@@ -142,6 +142,13 @@ impl Arguments {
         (wanted.map(|(name, value)| (name.as_str(), expand(value))).collect(), is_in_doubt)
     }
 
+    /// `add = { context = "context" }` passes on a variable of the caller's, which it may not have.
+    fn lacks_variable(&self, missing: &[(&str, Code)]) -> bool {
+        let is_missing = |name: &str| missing.iter().any(|(other, _)| *other == name);
+        let mut added = self.row.change.add.iter();
+        added.any(|(name, value)| name == value && is_missing(name) && self.call.node.lookup(name).is_none())
+    }
+
     fn dropped_keywords(&self) -> impl Iterator<Item = Node> {
         let is_dropped = |keyword: &&Keyword| self.row.change.drop.iter().any(|name| name == keyword.name);
         self.keywords.iter().filter(is_dropped).map(|keyword| keyword.node)
@@ -171,6 +178,9 @@ impl Arguments {
         }
         let (missing, has_doubtful_default) = self.missing(|_| true);
         let all = self.call.arguments();
+        if self.lacks_variable(&missing) {
+            return None;
+        }
         if !missing.is_empty() && all.iter().any(|node| node.kind().ends_with("splat")) {
             return None;
         }

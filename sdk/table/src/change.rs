@@ -15,6 +15,9 @@ pub struct Change {
     /// The successor cannot be assigned, nor can its items.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_read_only: bool,
+    /// Set where the other kind of use is right for the new version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub only: Option<Only>,
     /// Alternatives, best first, as written. See [`Self::successors`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub to: Vec<String>,
@@ -73,6 +76,15 @@ pub enum Grade {
     #[default]
     Risky,
     Speculative,
+}
+
+/// The uses that a row is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Only {
+    Calls,
+    /// Those that are not calls.
+    Reads,
 }
 
 #[derive(Clone, Debug)]

@@ -30,7 +30,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use change::{Change, Example, Grade, Kind};
+pub use change::{Change, Example, Grade, Kind, Only};
 pub use excerpt::{Excerpt, HEADER_OPTION, Line, ROWS_OPTION};
 pub use manifest::{JAVASCRIPT_MANIFESTS, PYTHON_MANIFESTS};
 pub use version::Version;

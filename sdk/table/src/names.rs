@@ -30,6 +30,13 @@ pub fn is_capitalized(word: &str) -> bool {
     word.trim_start_matches('_').starts_with(char::is_uppercase)
 }
 
+/// Whether a row takes a name for a member unless it says otherwise.
+/// `acme.Client.fetch` looks like one, and `acme.db.connect`, `Cookie.load` and `acme.ElementTree.Element` do not.
+pub fn looks_like_member(name: &str) -> bool {
+    let owner = parent(name);
+    owner.contains('.') && is_capitalized(last(owner)) && !is_capitalized(last(name))
+}
+
 pub(crate) fn is_identifier(word: &str, language: Language) -> bool {
     let is_letter = |letter: char| {
         letter.is_alphanumeric() || letter == '_' || (letter == '$' && language == Language::JavaScript)
@@ -72,7 +79,7 @@ pub(crate) fn expand(pattern: &str) -> Result<Vec<String>, String> {
 }
 
 /// The id of a row that has none: in the package `acme`, `acme.Client.fetch_all` gives `client-fetch-all`.
-pub(crate) fn id_for(name: &str, package: &str) -> String {
+pub fn id_for(name: &str, package: &str) -> String {
     let within = name.strip_prefix(package).and_then(|rest| rest.strip_prefix(['.', '/'])).unwrap_or(name);
     let (mut id, mut previous) = (String::new(), ' ');
     for letter in within.chars() {

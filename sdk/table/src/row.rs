@@ -2,7 +2,7 @@
 
 use crate::fields::Fields;
 use crate::template::{self, Piece};
-use crate::{Change, Error, Example, Grade, Kind, Language, Table, Version, names};
+use crate::{Change, Error, Example, Grade, Kind, Language, Only, Table, Version, names};
 
 const COMMON_KEYS: [&str; 11] = [
     "id",
@@ -17,10 +17,11 @@ const COMMON_KEYS: [&str; 11] = [
     "requires",
     "example",
 ];
-const NAME_KEYS: [&str; 11] = [
+const NAME_KEYS: [&str; 12] = [
     "name",
     "member",
     "read-only",
+    "only",
     "call",
     "value",
     "parameters",
@@ -59,7 +60,7 @@ pub fn read(fields: Fields, defaults: &Defaults, table: &Table) -> Result<Change
         return Err(fields.error(key, format!("a row with `{subject}` cannot have `{key}`")));
     }
     let names = old_names(fields, subject, language)?;
-    let kind = match fields.flag("member")?.unwrap_or_else(|| looks_like_member(&names[0])) {
+    let kind = match fields.flag("member")?.unwrap_or_else(|| names::looks_like_member(&names[0])) {
         _ if is_module => Kind::Module,
         true => Kind::Member,
         false => Kind::Name,
@@ -70,6 +71,7 @@ pub fn read(fields: Fields, defaults: &Defaults, table: &Table) -> Result<Change
         names,
         kind,
         is_read_only: fields.flag("read-only")?.unwrap_or_default(),
+        only: only(fields)?,
         to: fields.strings("to")?,
         keeps: fields.strings("keeps")?,
         call: fields.strings("call")?,
@@ -121,14 +123,6 @@ fn old_names(fields: Fields, key: &str, language: Language) -> Result<Vec<String
     }
 }
 
-/// `acme.Client.fetch` does, and `acme.db.connect`, `Cookie.load` and `acme.ElementTree.Element` do not.
-fn looks_like_member(name: &str) -> bool {
-    let owner = names::parent(name);
-    owner.contains('.')
-        && names::is_capitalized(names::last(owner))
-        && !names::is_capitalized(names::last(name))
-}
-
 fn version(fields: Fields, key: &str) -> Result<Option<String>, Error> {
     let is_release =
         |text: &str| text.split('.').all(|part| part.parse::<u32>().is_ok() && !part.starts_with('+'));
@@ -148,6 +142,15 @@ fn grade(fields: Fields) -> Result<Option<Grade>, Error> {
         _ => Err(fields.error("grade", "`grade` must be `safe`, `risky` or `speculative`")),
     };
     fields.string("grade")?.map(named).transpose()
+}
+
+fn only(fields: Fields) -> Result<Option<Only>, Error> {
+    let named = |name: String| match name.as_str() {
+        "calls" => Ok(Only::Calls),
+        "reads" => Ok(Only::Reads),
+        _ => Err(fields.error("only", "`only` must be `calls` or `reads`")),
+    };
+    fields.string("only")?.map(named).transpose()
 }
 
 fn example(fields: Fields) -> Result<Example, Error> {
@@ -231,7 +234,7 @@ impl Row<'_> {
         let Change { parameters, order, keywords, drop, add, defaults, .. } = self.change;
         let words: [(&str, Vec<&String>); 6] = [
             ("parameters", parameters.iter().filter(|word| *word != "*").collect()),
-            ("order", order.iter().collect()),
+            ("order", order.iter().filter(|word| *word != "*").collect()),
             ("keywords", keywords.iter().flat_map(|(old, new)| [old, new]).collect()),
             ("drop", drop.iter().collect()),
             ("add", add.iter().map(|(name, _)| name).collect()),
@@ -248,6 +251,9 @@ impl Row<'_> {
                 self.ensure(!is_repeat, key, || format!("`{key}` has `{word}` twice"))?;
             }
         }
+        self.ensure(self.change.only.is_none() || self.change.kind == Kind::Member, "only", || {
+            "`only` is only for a member".into()
+        })?;
         let renames_back = keywords.iter().any(|(_, new)| keywords.iter().any(|(old, _)| old == new));
         self.ensure(!renames_back || !self.change.keeps_name(), "keywords", || {
             "a new keyword is also an old one, so the row would match its own output".into()

@@ -12,7 +12,7 @@ const ANNOUNCEMENTS: [&str; 3] = ["deprecat", "futurewarning", "removedin"];
 pub(super) struct Decorator<'a> {
     /// The last word of its name.
     pub word: &'a str,
-    arguments: Option<Node<'a>>,
+    pub arguments: Option<Node<'a>>,
 }
 
 pub(super) fn decorators<'a>(definition: Node<'a>, text: &'a str) -> Vec<Decorator<'a>> {
@@ -54,22 +54,23 @@ fn announces(call: Node, text: &str) -> bool {
     }
 }
 
-/// The strings among some arguments. A function's own variable stands for its value, if it has only one.
 fn message<'a>(document: &'a Document, arguments: Node<'a>) -> String {
+    note(&arguments.parts().map(|argument| strings(document, argument)).collect::<Vec<_>>().join(" "))
+}
+
+/// The strings in an argument. A function's own variable stands for its value, if it has only one.
+pub(super) fn strings<'a>(document: &'a Document, argument: Node<'a>) -> String {
     let (text, names) = (document.text(), document.names());
     let value_of = |argument: Node| {
         let variable = names.binding(names.resolve(argument.id())?).filter(|variable| variable.scope != 0)?;
         let [only] = &variable.definitions[..] else { return None };
         document.tree().node(only.value.filter(|_| only.kind == "assignment")?)
     };
-    let strings = |argument: Node<'a>| {
-        let pieces = value_of(argument).unwrap_or(argument).subtree().filter(|node| {
-            matches!(node.kind(), "string_content" | "interpolation")
-                && !node.lineage().skip(1).any(|outer| outer.kind() == "interpolation")
-        });
-        pieces.map(|piece| piece.text(text)).collect::<String>().replace("\\n", " ")
-    };
-    note(&arguments.parts().map(strings).collect::<Vec<_>>().join(" "))
+    let pieces = value_of(argument).unwrap_or(argument).subtree().filter(|node| {
+        matches!(node.kind(), "string_content" | "interpolation")
+            && !node.lineage().skip(1).any(|outer| outer.kind() == "interpolation")
+    });
+    pieces.map(|piece| piece.text(text)).collect::<String>().replace("\\n", " ")
 }
 
 /// Sphinx's `.. deprecated::`, unless it is indented under something else, such as a parameter.
@@ -86,6 +87,6 @@ fn directive(docstring: &str) -> Option<String> {
     Some(note(&[first].into_iter().chain(rest).collect::<Vec<_>>().join(" ")))
 }
 
-fn last_word<'a>(node: Node, text: &'a str) -> &'a str {
+pub(super) fn last_word<'a>(node: Node, text: &'a str) -> &'a str {
     node.text(text).rsplit('.').next().unwrap_or_default()
 }

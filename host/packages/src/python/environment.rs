@@ -1,19 +1,30 @@
 //! The distributions that are installed for one interpreter.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use recoat_machine::Layout;
 use recoat_manifest::normalised;
 use recoat_project::Project;
 
 use crate::folder::Folder;
+use crate::memo::Memo;
+use crate::offer::Lookup;
 use crate::python::library::SearchPath;
+use crate::python::outline::Outline;
 
 pub struct Environment {
     /// The interpreter's major and minor version.
     pub(crate) version: Option<(u32, u32)>,
     pub(crate) sites: Vec<Site>,
+    pub(crate) standard: Option<Folder>,
     pub(crate) search_path: SearchPath,
+    pub(crate) lookups: Memo<Lookup>,
+    pub(crate) outlines: Memo<Arc<Outline>>,
+    /// By the name of a package, all the modules in it.
+    pub(crate) trees: Memo<Arc<Vec<String>>>,
+    /// By the name of a module, the distribution that installed it.
+    pub(crate) owners: Memo<Option<String>>,
 }
 
 /// A folder such as `site-packages`.
@@ -36,8 +47,17 @@ impl Environment {
             |path: &Path| Folder::open(path, project).map(|folder| Site { entries: folder.list(""), folder });
         let sites: Vec<Site> = layout.sites().iter().filter_map(|path| site(path)).collect();
         let standard = layout.standard_library().and_then(|path| Folder::open(&path, project));
-        let roots = standard.into_iter().chain(sites.iter().map(|site| site.folder.clone())).collect();
-        Self { version: layout.version(), sites, search_path: SearchPath::new(roots) }
+        let roots = standard.iter().cloned().chain(sites.iter().map(|site| site.folder.clone())).collect();
+        Self {
+            version: layout.version(),
+            sites,
+            standard,
+            search_path: SearchPath::new(roots),
+            lookups: Memo::default(),
+            outlines: Memo::default(),
+            trees: Memo::default(),
+            owners: Memo::default(),
+        }
     }
 
     /// The version of a distribution, however its name is spelled.
@@ -74,12 +94,28 @@ impl Site {
         tops.chain(nested.filter(|path| path.contains('/')))
     }
 
-    /// The name of the distribution that installed a file.
+    /// The name of the distribution that installed a file, or something in a folder.
     pub fn owner_of(&self, path: &str) -> Option<String> {
-        let lists = |distribution: &Distribution| {
-            let record = self.folder.read(&format!("{}/RECORD", distribution.entry)).unwrap_or_default();
-            String::from_utf8_lossy(&record).lines().any(|line| line.split(',').next() == Some(path))
+        let is_it = |file: &String| {
+            file.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        self.distributions().find(lists).map(|distribution| distribution.name.to_owned())
+        let lists = |distribution: &Distribution| self.recorded_files(distribution).iter().any(is_it);
+        // Most distributions are named after their module, and then no other record need be read.
+        let top = normalised(path.split(['/', '.']).next().unwrap_or(path));
+        let namesakes = self.distributions().filter(|distribution| normalised(distribution.name) == top);
+        namesakes.chain(self.distributions()).find(lists).map(|distribution| distribution.name.to_owned())
+    }
+
+    /// The files that a distribution installed.
+    pub fn files_of(&self, name: &str) -> Vec<String> {
+        let found =
+            self.distributions().find(|distribution| normalised(distribution.name) == normalised(name));
+        found.map(|distribution| self.recorded_files(&distribution)).unwrap_or_default()
+    }
+
+    fn recorded_files(&self, distribution: &Distribution) -> Vec<String> {
+        let record = self.folder.read(&format!("{}/RECORD", distribution.entry)).unwrap_or_default();
+        let record = String::from_utf8_lossy(&record);
+        record.lines().filter_map(|line| line.split(',').next()).map(str::to_owned).collect()
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use recoat_cache::CacheFolder;
 use recoat_symbols::Family;
-use recoat_syntax::Language;
+use recoat_syntax::{Language, decode};
 
 use crate::folder::Folder;
 use crate::memo::Memo;
@@ -18,6 +18,13 @@ pub(crate) struct SearchPath {
     roots: Vec<Folder>,
     listings: Memo<Arc<Vec<String>>>,
     sources: Memo<Arc<Source>>,
+    files: Memo<Option<Arc<ModuleFile>>>,
+}
+
+/// The source of a module, or its stub if it has no other.
+pub(crate) struct ModuleFile {
+    pub text: String,
+    pub is_package: bool,
 }
 
 /// A file or folder under one of the roots.
@@ -43,12 +50,56 @@ struct View<'a> {
 
 impl SearchPath {
     pub fn new(roots: Vec<Folder>) -> Self {
-        Self { roots, listings: Memo::default(), sources: Memo::default() }
+        Self { roots, listings: Memo::default(), sources: Memo::default(), files: Memo::default() }
     }
 
     pub fn look_up(&self, name: &str, cache: Option<&CacheFolder>) -> Lookup {
         let view = |prefers_stubs| walk::look_up(&View { search_path: self, cache, prefers_stubs }, name);
         view(false).with_stubs(|| view(true))
+    }
+
+    fn module(&self, name: &str, prefers_stubs: bool) -> Option<Arc<Module<Place>>> {
+        let view = View { search_path: self, cache: None, prefers_stubs };
+        let Imported { module, members } = view.import(None, name)?;
+        members.iter().try_fold(module, |parent, word| view.submodule(&parent, word))
+    }
+
+    pub fn has_module(&self, name: &str) -> bool {
+        self.module(name, false).is_some()
+    }
+
+    /// The root that holds a module, and the path in it of the module's file or folder.
+    pub fn locate(&self, name: &str) -> Option<(&Folder, String)> {
+        let module = self.module(name, false)?;
+        let entry = module.place.file.as_ref().or(module.place.folders.first())?;
+        Some((&self.roots[entry.root], entry.path.clone()))
+    }
+
+    pub fn submodules(&self, name: &str) -> Vec<String> {
+        let view = View { search_path: self, cache: None, prefers_stubs: false };
+        let mut names =
+            self.module(name, false).map(|found| view.submodule_names(&found)).unwrap_or_default();
+        names.dedup();
+        names
+    }
+
+    /// The modules at the top of one root.
+    pub fn tops_of(&self, root: &Folder) -> Vec<String> {
+        let stems = root.list("").into_iter().map(|name| module_name(&name).unwrap_or(&name).to_owned());
+        let mut tops: Vec<String> =
+            stems.filter(|stem| is_identifier(stem) && !stem.starts_with("__")).collect();
+        tops.dedup();
+        tops
+    }
+
+    pub fn file(&self, name: &str) -> Option<Arc<ModuleFile>> {
+        let read = |prefers_stubs| {
+            let module = self.module(name, prefers_stubs)?;
+            let file = module.place.file.as_ref()?;
+            let (text, _) = decode(&self.roots[file.root].read(&file.path)?, Language::Python).ok()?;
+            Some(Arc::new(ModuleFile { text, is_package: !module.place.folders.is_empty() }))
+        };
+        self.files.get(name, || read(false).or_else(|| read(true)))
     }
 
     fn list(&self, folder: &Entry) -> Arc<Vec<String>> {
@@ -97,7 +148,9 @@ impl View<'_> {
 
     fn module_in(&self, folder: &Entry, word: &str) -> Option<Place> {
         let names = self.search_path.list(folder);
-        let own = names.iter().filter(|name| module_name(name) == Some(word));
+        let from_word = &names[names.partition_point(|name| name.as_str() < word)..];
+        let alike = from_word.iter().take_while(|name| name.starts_with(word));
+        let own = alike.filter(|name| module_name(name) == Some(word));
         // A compiled module hides a source of its name, but mypyc and Cython build it from that very source.
         let rank = |name: &&String| match name.rsplit('.').next() {
             Some("pyi") if self.prefers_stubs => 0,

@@ -4,7 +4,7 @@ mod kinship;
 mod overrides;
 
 use recoat_sdk::prelude::*;
-use recoat_table::names;
+use recoat_table::{Only, names};
 
 pub use kinship::{Confidence, is_same_class, of_class, of_receiver};
 
@@ -15,7 +15,8 @@ use crate::{Engine, Row, Site};
 pub fn check(engine: &'static Engine, node: Node) -> Vec<Site> {
     let Some(member) = syntax::member(node) else { return overrides::check(engine, node) };
     let site = |row: Row| {
-        if (engine.hooks.spares_use)(node, row) {
+        let usage = if syntax::Call::of_callee(node).is_some() { Only::Calls } else { Only::Reads };
+        if row.change.only.is_some_and(|only| only != usage) || (engine.hooks.spares_use)(node, row) {
             return None;
         }
         let kinship = of_receiver(row, member.receiver, node)?;

@@ -30,6 +30,7 @@ pub fn confidence(row: Row, class: &'static Class) -> Option<Confidence> {
     let change = row.change;
     let only_renames = change.call.is_empty()
         && change.value.is_empty()
+        && change.only.is_none()
         && !change.reshapes_arguments()
         && (change.keeps_name() || new_member(row).is_some());
     let can_follow = row.engine.hooks.renames_overrides && only_renames && !is_new_name_taken(row, class);
