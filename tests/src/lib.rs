@@ -7,6 +7,7 @@ pub mod registry;
 pub mod server;
 pub mod serving;
 mod terminal;
+pub mod wheels;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -43,17 +44,32 @@ pub fn python_with_pytest() -> String {
 
 /// Python 2.7, which is installed from conda-forge on first use unless RECOAT_TEST_PYTHON2 names one.
 pub fn python2() -> String {
-    if let Ok(named) = env::var("RECOAT_TEST_PYTHON2") {
+    conda_python("2.7", "test-python2", "RECOAT_TEST_PYTHON2")
+}
+
+/// The same for Python 3.13 and RECOAT_TEST_PYTHON313.
+pub fn python313() -> String {
+    conda_python("3.13", "test-python313", "RECOAT_TEST_PYTHON313")
+}
+
+/// An older Python to upgrade from, which RECOAT_TEST_PYTHON311 may name.
+pub fn python311() -> String {
+    conda_python("3.11", "test-python311", "RECOAT_TEST_PYTHON311")
+}
+
+fn conda_python(version: &str, folder: &str, variable: &str) -> String {
+    if let Ok(named) = env::var(variable) {
         return named;
     }
-    let folder = repository().join("target/test-python2");
+    let folder = repository().join("target").join(folder);
     let lock = fs::File::create(folder.with_extension("lock")).unwrap();
     lock.lock().unwrap();
     if !folder.join("bin/python").exists() {
         let mut install = Command::new("micromamba");
-        install.args(["create", "--yes", "--quiet", "--channel=conda-forge", "python=2.7", "--prefix"]);
-        let output = install.arg(&folder).output();
-        Ran::from(output.expect("install micromamba, or name a Python 2.7 in RECOAT_TEST_PYTHON2")).exits(0);
+        install.args(["create", "--yes", "--quiet", "--channel=conda-forge", &format!("python={version}")]);
+        let output = install.arg("--prefix").arg(&folder).output();
+        let remedy = |_| panic!("install micromamba, or name a Python {version} in {variable}");
+        Ran::from(output.unwrap_or_else(remedy)).exits(0);
     }
     folder.join("bin/python").display().to_string()
 }

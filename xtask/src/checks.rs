@@ -14,6 +14,7 @@ use crate::{node, ollama, python, structure, system};
 pub fn test(arguments: &[&str]) -> Result<()> {
     system::prepare()?;
     python::interpreter()?;
+    python::prepare_installers()?;
     ollama::prepare()?;
     node::install()?;
     let toolchain = Toolchain::find()?;

@@ -19,12 +19,19 @@ const REQUIREMENTS: &[&str] = &[
     "pytest-xdist==3.9.0",
     "ruff==0.17.8",
 ];
+/// The tools that write the lockfiles of the projects under test.
+const INSTALLERS: &[&str] = &["pip-tools==7.7.0", "poetry==2.5.4", "uv==0.14.0"];
 /// What `recoat plugin build` installs.
 const BUILD_REQUIREMENTS: &str = include_str!("../../host/author/tools/python/requirements.txt");
 
 /// The interpreter of the tests and the linters.
 pub fn interpreter() -> Result<PathBuf> {
     environment("test-env", &Vec::from_iter(REQUIREMENTS.iter().copied().chain(BUILD_REQUIREMENTS.lines())))
+}
+
+/// They have a virtualenv to themselves, so that a test can leave them off its `PATH`.
+pub fn prepare_installers() -> Result<()> {
+    environment("test-installers", INSTALLERS).map(drop)
 }
 
 /// Makes or updates a virtualenv in target/, and returns its interpreter.
