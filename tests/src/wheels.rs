@@ -25,7 +25,13 @@ impl Wheel {
     /// A package whose `__init__.py` is `source`. Its module has the package's name, with `_` for `-`.
     pub fn new(name: &str, version: &str, source: &str) -> Self {
         let files = [(format!("{}/__init__.py", name.replace('-', "_")), source.to_owned())].into();
-        Self { name: name.into(), version: version.into(), tag: "py3-none-any".into(), headers: vec![], files }
+        Self {
+            name: name.into(),
+            version: version.into(),
+            tag: "py3-none-any".into(),
+            headers: vec![],
+            files,
+        }
     }
 
     pub fn file(mut self, path: &str, text: &str) -> Self {
@@ -95,7 +101,10 @@ impl Index {
     }
 
     /// `guard` sees each request first, and may answer in the index's place.
-    pub fn guarded(wheels: &[Wheel], mut guard: impl FnMut(&Asked) -> Option<Answer> + Send + 'static) -> Self {
+    pub fn guarded(
+        wheels: &[Wheel],
+        mut guard: impl FnMut(&Asked) -> Option<Answer> + Send + 'static,
+    ) -> Self {
         let listed: Arc<Mutex<Vec<Listed>>> = Arc::default();
         let served = Arc::clone(&listed);
         let server =

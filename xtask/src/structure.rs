@@ -11,11 +11,12 @@ use crate::workspace::{self, cargo, entries, root};
 const MOST_LINES: usize = 5000;
 
 /// What a crate must not link, even by way of another.
-const NEVER_LINKS: [(&str, &[&str]); 12] = [
+const NEVER_LINKS: [(&str, &[&str]); 13] = [
     ("config", &["report", "runs", "runner", "sandbox", "store", "llm", "index"]),
     ("analysis", &["runner", "sandbox", "store", "llm", "index"]),
     ("report", &["gate", "config", "llm"]),
     ("environment", &["gate", "runner", "wasi"]),
+    ("venv", &["gate", "runner", "wasi"]),
     ("parse", &["syntax"]),
     ("packages", &["sandbox", "plugin"]),
     ("derive", &["sandbox", "plugin"]),
@@ -28,7 +29,7 @@ const NEVER_LINKS: [(&str, &[&str]); 12] = [
 ];
 
 /// The crates whose modules must not import each other in a circle.
-const LAYERED: [&str; 16] = [
+const LAYERED: [&str; 17] = [
     "machine",
     "packages",
     "gate",
@@ -36,6 +37,7 @@ const LAYERED: [&str; 16] = [
     "report",
     "analysis",
     "environment",
+    "venv",
     "migrate",
     "runs",
     "search",

@@ -10,6 +10,7 @@ mod python;
 pub use configuration::{manifest_error, runner_config};
 pub use dependencies::{Dependencies, Environment};
 pub use error::{Error, InstallFailure};
+pub use install::login_in;
 pub use npm::error::NpmError;
 pub use npm::project::{NodeEnvironment, NpmBump, NpmProject};
 pub use npm::range::allows as npm_allows;

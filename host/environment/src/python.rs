@@ -1,12 +1,13 @@
 //! Keeps a change from naming a version of a Python dependency that the tests have not run on.
 //!
-//! Recoat installs no Python packages, so the tests run on what their interpreter has.
+//! Only an upgrade installs Python packages. Otherwise the tests run on what their interpreter has.
 
 use std::path::Path;
 
 use pep440_rs::Version;
+use recoat_manifest::Allowed;
 use recoat_model::{FileResult, MissingDependencies};
-use recoat_packages::python::{Allowed, Environment};
+use recoat_packages::python::Environment;
 use recoat_project::Project;
 use version_ranges::Ranges;
 

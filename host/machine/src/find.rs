@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::folders::{children, host_path};
+use crate::folders::{children, host_home, host_path};
 
 #[derive(Debug, thiserror::Error)]
 #[error("found no Python interpreter for `{wanted}`; name one with --python, or use --test-cmd")]
@@ -99,11 +99,42 @@ fn chosen_versions(manager: &Path, project: &Path) -> String {
         .unwrap_or_default()
 }
 
+/// Those of a folder such as `3.13.1`, or uv's `cpython-3.13.1-linux-x86_64-gnu`.
 fn numbers(version: &Path) -> Vec<u32> {
     let name = version.file_name().unwrap_or_default().to_string_lossy();
-    name.split('.').map_while(|part| part.parse().ok()).collect()
+    name.trim_start_matches("cpython-").split(['.', '-']).map_while(|part| part.parse().ok()).collect()
 }
 
 fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
+}
+
+/// A program on the user's `PATH`, unless it lies in the project, which could then have written it.
+pub fn find_program(name: &str, project: &Path) -> Option<PathBuf> {
+    let found = host_path().into_iter().filter_map(|folder| runnable(folder.join(name), project));
+    found
+        .filter(|path| !path.starts_with(project))
+        .find(|path| path.canonicalize().is_ok_and(|real| !real.starts_with(project)))
+}
+
+/// An installation of one version of Python: on `PATH`, or else the newest that pyenv, uv, mise or asdf holds.
+pub fn find_python((major, minor): (u32, u32), project: &Path) -> Option<PathBuf> {
+    let name = format!("python{major}.{minor}");
+    let named = |variable| env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let home = host_home().unwrap_or_default();
+    let data = named("XDG_DATA_HOME").unwrap_or_else(|| home.join(".local/share"));
+    let managers = [
+        named("PYENV_ROOT").unwrap_or_else(|| home.join(".pyenv")).join("versions"),
+        named("UV_PYTHON_INSTALL_DIR").unwrap_or_else(|| data.join("uv/python")),
+        data.join("mise/installs/python"),
+        home.join(".asdf/installs/python"),
+    ];
+    let newest = |folder: &PathBuf| {
+        let mut installed = children(folder);
+        installed.retain(|version| {
+            numbers(version).starts_with(&[major, minor]) && is_executable(&version.join("bin").join(&name))
+        });
+        Some(installed.iter().max_by_key(|version| numbers(version))?.join("bin").join(&name))
+    };
+    find_program(&name, project).or_else(|| managers.iter().find_map(newest))
 }

@@ -161,7 +161,7 @@ fn is_login(key: &str) -> bool {
 }
 
 /// The `user:password@` of an address.
-fn login_in(address: &str) -> Option<&str> {
+pub fn login_in(address: &str) -> Option<&str> {
     let authority = address.split_once("://")?.1.split('/').next()?;
     Some(&authority[..=authority.rfind('@')?])
 }

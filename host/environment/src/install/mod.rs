@@ -14,6 +14,7 @@ use recoat_sandbox::{
 };
 
 use self::config::UserConfig;
+pub use self::config::login_in;
 pub use self::manager::Manager;
 
 const TIME_LIMIT: Duration = Duration::from_secs(1800);
