@@ -1,6 +1,7 @@
 //! The small functions that a file gains where its code cannot take version 6's form directly.
 //!
 //! In their text, `«…»` is for TypeScript only, `[[Name]]` is another adapter, and `[[module name]]` an import.
+//! They use no `?.` or `??`, which the compilers of many projects on version 5 cannot parse.
 
 use recoat_sdk::prelude::*;
 
@@ -42,9 +43,9 @@ function [[useLegacyHistory]]() {
   // Version 6 ignores navigation until this component has mounted.
   const waiting = [[react useRef]]«<(() => void)[] | null>»([]);
   [[react useEffect]](() => {
-    const early = waiting.current;
+    const early = waiting.current || [];
     waiting.current = null;
-    early?.forEach((run) => run());
+    early.forEach((run) => run());
   }, []);
   return [[react useMemo]](() => {
     const go = (to«: any», options = {}) => {
@@ -172,9 +173,10 @@ function [[OrderedRoutes]]({ children }«: { children?: [[type ReactNode]] }») 
   const inherited = [[router useParams]]();
   const parent = decodeURI([[router useResolvedPath]]('./.').pathname).replace(/\\/$/, '');
   for (const route of [[router createRoutesFromChildren]](children)) {
-    const base = route.path?.startsWith('/') ? '' : parent;
-    const match = [[router matchRoutes]]([{ ...route, path: `${base}/${route.path ?? ''}` }], pathname)?.[0];
-    const found = match && (route.handle ?? /^/).exec(match.pathname.slice(base.length));
+    const { path = '' } = route;
+    const base = path.startsWith('/') ? '' : parent;
+    const [match] = [[router matchRoutes]]([{ ...route, path: `${base}/${path}` }], pathname) || [];
+    const found = match && (route.handle || /^/).exec(match.pathname.slice(base.length));
     if (!match || !found) continue;
     const params = { ...inherited, ...match.params, ...found.groups };
     const pathnameBase = found.groups ? match.pathname : match.pathnameBase;
@@ -189,10 +191,10 @@ function [[OrderedRoutes]]({ children }«: { children?: [[type ReactNode]] }») 
         "/** The location as React Router 5 gave it: the path is decoded, and a missing state is `undefined`. */
 function [[useLegacyLocation]]() {
   const location = [[router useLocation]]();
-  return [[react useMemo]](
-    () => ({ ...location, pathname: decodeURI(location.pathname), state: location.state ?? undefined }),
-    [location],
-  );
+  return [[react useMemo]](() => {
+    const state = location.state === null ? undefined : location.state;
+    return { ...location, pathname: decodeURI(location.pathname), state };
+  }, [location]);
 }",
     ),
     (
@@ -211,7 +213,7 @@ function [[useStableNavigate]]() {
         "resolveLegacyTarget",
         "/** Resolves a target against the URL, as React Router 5 did. Version 6 resolves it against the route. */
 function [[resolveLegacyTarget]](to«: any», { pathname }«: { pathname: string }») {
-  const path = typeof to === 'string' ? to || '/' : [[router createPath]]({ ...to, pathname: to.pathname ?? '' });
+  const path = typeof to === 'string' ? to || '/' : [[router createPath]]({ ...to, pathname: to.pathname || '' });
   const from = /^([?#]|$)/.test(path) ? pathname : pathname.replace(/[^/]*$/, '');
   return [[router resolvePath]](path.replace(/^([^?#]*\\/)?\\.\\.?(?=[?#]|$)/, '$&/'), from);
 }",
@@ -222,10 +224,10 @@ function [[resolveLegacyTarget]](to«: any», { pathname }«: { pathname: string
         "/** Fills in a pattern as React Router 5 did. Version 6's `generatePath` does not encode the parameters. */
 function [[generateLegacyPath]](pattern = '/', params«: any» = {}) {
   return pattern.replace(/(\\/?)(?::(\\w+)(?:\\(.*?\\))?([?*+]?)|\\*)/g, (_, slash, name, modifier) => {
-    const value = name ? params[name] : (params[0] ?? params['*']);
+    const value = params[name || (params[0] === undefined || params[0] === null ? '*' : 0)];
     const values = value === undefined || value === null ? [] : [value].flat();
     if (values.length === 0 && modifier !== '?' && modifier !== '*') {
-      throw new TypeError(`${pattern} needs a value for ${name ?? '*'}`);
+      throw new TypeError(`${pattern} needs a value for ${name || '*'}`);
     }
     const reserved = name ? /[/?#]/g : /[?#]/g;
     return values.map((one) => slash + encodeURI(one).replace(reserved, encodeURIComponent)).join('');

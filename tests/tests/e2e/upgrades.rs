@@ -8,12 +8,25 @@ use recoat_tests::{Project, Ran, places, test_plugin};
 use serde_json::{Value, json};
 
 /// Each package's name, version and code.
-const PACKAGES: [(&str, &str, &str); 4] = [
+const PACKAGES: [(&str, &str, &str); 9] = [
+    ("addon", "1.0.0", ""),
+    ("addon", "2.0.0", ""),
+    ("addon", "3.0.0", ""),
+    ("relic", "1.0.0", ""),
+    ("lib", "2.1.0", "exports.after = 1;"),
     ("stale", "1.0.0", "exports.one = 1; exports.two = 2;"),
     ("fresh", "1.0.0", "exports.one = 1;"),
     ("lib", "1.0.0", "exports.before = exports.quirk = 1;"),
     ("lib", "2.0.0", "exports.after = 1;"),
 ];
+/// The range of `lib` that a release accepts as its peer.
+fn peers(name: &str, version: &str) -> Value {
+    match name {
+        "addon" | "relic" => json!({ "lib": format!("^{version}") }),
+        _ => json!({}),
+    }
+}
+
 const MANIFEST: &str = "{\r\n\t\"name\": \"app\",\r\n\t\"dependencies\": {\r\n\t\t\"lib\": \"^1.0.0\",\r\n\t\t\"stale\": \"^1.0.0\"\r\n\t}\r\n}\r\n";
 const TEST: &str = "require('assert').ok(require('./a.js') && require('./b.js'));\n";
 const SWAPPABLE: &str = "module.exports = require('stale').one;\n";
@@ -32,7 +45,7 @@ impl App {
         let (shelf, marker) =
             (project.outside().to_owned(), "node -e \"fs.writeFileSync('index.js', 'throw 1')\"");
         for (name, version, code) in PACKAGES {
-            let manifest = json!({ "name": name, "version": version, "scripts": { "postinstall": marker } });
+            let manifest = json!({ "name": name, "version": version, "scripts": { "postinstall": marker }, "peerDependencies": peers(name, version) });
             fs::create_dir_all(shelf.join("package")).unwrap();
             fs::write(shelf.join("package/package.json"), manifest.to_string()).unwrap();
             fs::write(shelf.join("package/index.js"), code).unwrap();
@@ -46,14 +59,17 @@ impl App {
                 let dist =
                     json!({ "tarball": format!("http://{}/{name}/-/{file}", asked.header("host").unwrap()) });
                 let about =
-                    json!({ "name": name, "version": version, "dist": dist, "hasInstallScript": true });
+                    json!({ "name": name, "version": version, "dist": dist, "hasInstallScript": true, "peerDependencies": peers(name, version) });
                 shelf.join(file).exists().then(|| (version.to_string(), about))
             };
             let versions: Value = PACKAGES.iter().filter(|it| it.0 == name).filter_map(describe).collect();
             match fs::read(shelf.join(file)) {
                 Ok(bytes) => Answer::new(200, bytes),
                 Err(_) if versions == json!({}) => Answer::new(404, "{}"),
-                Err(_) => Answer::new(200, json!({ "name": name, "versions": versions }).to_string()),
+                Err(_) => {
+                    let tags = json!({ "latest": versions.as_object().unwrap().keys().max() });
+                    Answer::new(200, json!({ "name": name, "versions": versions, "dist-tags": tags }).to_string())
+                }
             }
         });
         let host = registry.url.trim_start_matches("http:");
@@ -93,6 +109,20 @@ impl App {
         }
         words.extend(["--plugins", &plugin, "--grant", "upgrade", "--format", "json"]);
         self.output(self.project.command(&words))
+    }
+
+    /// `recoat upgrade`, with a table in which `before` is `after` from version 2.
+    fn upgrade(&self, line: &str) -> Ran {
+        let table = "schema = 1\nname = 'lib'\npackage = 'lib'\nlanguage = 'javascript'\n\
+            change = [{ name = 'lib.before', to = 'after', removed = '2' }]\n";
+        self.project.write("../lib.toml", table);
+        let flags = ["upgrade", "--install", "--test-cmd=node check.js", "--plugins=../lib.toml", "--format=json"];
+        self.output(self.project.command(&Vec::from_iter(flags.into_iter().chain(line.split_whitespace()))))
+    }
+
+    fn locked(&self, name: &str) -> Value {
+        let mut lock: Value = serde_json::from_str(&self.project.read("package-lock.json")).unwrap();
+        lock["packages"][format!("node_modules/{name}")]["version"].take()
     }
 
     fn dependencies(&self) -> Value {
@@ -146,7 +176,13 @@ fn an_upgrade_that_loses_a_test_is_rejected_whole() {
         (&report["changed"], &report["rejected"][1]["broke"]),
         (&json!([]), &json!(["node check.js"]))
     );
-    assert_eq!(app.downloads("lib-2.0.0.tgz"), 1);
+    assert_eq!(app.downloads("lib-2.1.0.tgz"), 1);
+
+    let failure = &report["upgrade"]["steps"][0]["still_failing"][0]["message"];
+    assert!(failure.as_str().unwrap().contains("AssertionError"), "{failure}");
+    app.project.git(&format!("apply {}", report["delivery"]["attempts"][0].as_str().unwrap()));
+    assert!(app.project.read("a.js").contains("after") && app.dependencies()["lib"] == "^2.0.0");
+    assert_eq!(app.locked("lib"), "2.1.0");
 }
 
 #[test]
@@ -235,4 +271,63 @@ fn a_policy_has_an_upgrade_reported_but_not_made() {
     let ran = app.project.run(&["migrate", "--no-tests", "--policy", "policy.toml", "--format", "json"]);
     let report = ran.exits(0).says("made only when it is selected").json();
     assert_eq!((&report["changed"], &report["rejected"]), (&json!([]), &json!([])));
+}
+
+#[test]
+fn the_command_installs_the_very_version_that_is_named_and_keeps_the_ranges_style() {
+    let app = App::installed(OLD_CALL, SWAPPABLE);
+    let listed = app.upgrade("").exits(0).json();
+    assert_eq!(listed["packages"], json!([{ "name": "lib", "ecosystem": "npm", "from": "1.0.0", "latest": "2.1.0", "broken_uses": null }]));
+    app.upgrade("lib@7").exits(2).says("no release of `lib` that matches `7`");
+    app.upgrade("fresh").exits(2).says("no package.json of the project names `fresh`");
+
+    let report = app.upgrade("lib@2.0.0 --apply").exits(0).says("run `npm install`").json();
+    assert_eq!(report["changed"], json!(["a.js", "package-lock.json", "package.json"]));
+    assert_eq!((app.project.read("package.json"), app.locked("lib")), (MANIFEST.replacen("^1", "^2", 1), json!("2.0.0")));
+    assert!(app.project.read("node_modules/lib/index.js").contains("before"));
+    app.npm(&["ci"]);
+}
+
+#[test]
+fn the_command_saves_a_failed_attempt_and_changes_nothing() {
+    let app = App::installed(OLD_CALL, &OLD_CALL.replace("before", "quirk"));
+    let report = app.upgrade("lib --apply").exits(1).says("Best attempt, which is not green").json();
+    assert_eq!((&report["changed"], &report["upgrade"]["steps"][0]["outcome"]), (&json!([]), &json!("failing")));
+    let attempt = fs::read_to_string(report["delivery"]["attempts"][0].as_str().unwrap()).unwrap();
+    assert!(attempt.contains("+module.exports = require('lib').after;") && attempt.contains("^2.1.0"), "{attempt}");
+}
+
+#[test]
+fn a_package_that_needs_the_old_peer_rises_as_far_as_it_must_or_forbids_the_upgrade() {
+    let app = App::new(OLD_CALL, OLD_CALL).npm(&["install", "addon@1"]);
+    let report = app.upgrade("lib --apply").exits(0).json();
+    assert_eq!(report["upgrade"]["steps"][0]["moved"][1], json!({ "name": "addon", "from": "1.0.0", "to": "2.0.0", "asked": false }));
+    assert_eq!(app.dependencies(), json!({ "addon": "^2.0.0", "lib": "^2.1.0", "stale": "^1.0.0" }));
+
+    let app = App::new(OLD_CALL, OLD_CALL).npm(&["install", "relic"]);
+    app.upgrade("lib").exits(2).says("relic 1.0.0 needs lib ^1.0.0 as a peer, not 2.1.0");
+    assert_eq!(app.upgrade("--all").exits(1).json()["upgrade"]["steps"][0]["outcome"], "unresolved");
+}
+
+#[test]
+fn a_peer_range_widens_unless_the_patched_code_needs_the_new_version() {
+    for (code, range) in [("module.exports = require('lib');\n", "^1.0.0 || ^2.1.0"), (OLD_CALL, "^2.1.0")] {
+        let app = App::new(code, code);
+        app.project.write("package.json", r#"{"peerDependencies": {"lib": "^1.0.0"}, "devDependencies": {"lib": "^1.0.0"}}"#);
+        let app = app.npm(&["install"]);
+        app.upgrade("--all --apply").exits(0);
+        let manifest: Value = serde_json::from_str(&app.project.read("package.json")).unwrap();
+        assert_eq!(manifest, json!({ "peerDependencies": { "lib": range }, "devDependencies": { "lib": "^2.1.0" } }));
+        app.npm(&["ci"]);
+    }
+}
+
+#[test]
+fn since_compares_with_the_lockfile_of_the_earlier_commit() {
+    let app = App::installed(OLD_CALL, OLD_CALL);
+    app.project.write(".gitignore", "node_modules\n");
+    app.project.commit();
+    let app = app.npm(&["install", "lib@2"]);
+    let report = app.upgrade("--since=HEAD --apply").exits(0).json();
+    assert_eq!((&report["upgrade"]["steps"][0]["title"], &report["changed"]), (&json!("lib from 1.0.0 to 2.1.0"), &json!(["a.js", "b.js"])));
 }

@@ -105,7 +105,8 @@ impl Rewriter<'_> {
             Type::Unknown if is_repeatable(node) => {
                 let tested = if is_primary(node) { code.clone() } else { code!["(", code.clone(), ")"] };
                 let parsed = call("parseISO", [code.clone()]);
-                let other = code![tested.clone(), " ?? NaN"];
+                // The compilers of older projects cannot parse `??`.
+                let other = code![tested.clone(), " == null ? NaN : ", tested.clone()];
                 let start = code!["typeof ", tested, " === ", text_type(node), " ? ", parsed, " : "];
                 let own = Expression {
                     code: code![start.clone(), "new Date(", other.clone(), ")"],
@@ -121,7 +122,7 @@ impl Rewriter<'_> {
                 Value::new(code![
                     start,
                     call("parseISO", [code!["value"]]),
-                    " : new Date(value ?? NaN)))(",
+                    " : new Date(value == null ? NaN : value)))(",
                     code,
                     ")"
                 ])

@@ -26,6 +26,7 @@ rule! {
     id: "package",
     risk: "Other dependencies may need version 5 without saying so.",
     upgrade: true,
+    tags: &["upgrades:react-router@6", "upgrades:react-router-dom@6"],
     survey: true,
     finish: Some(finish),
 }
