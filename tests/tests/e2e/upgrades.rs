@@ -58,8 +58,7 @@ impl App {
                 let file = format!("{name}-{version}.tgz");
                 let dist =
                     json!({ "tarball": format!("http://{}/{name}/-/{file}", asked.header("host").unwrap()) });
-                let about =
-                    json!({ "name": name, "version": version, "dist": dist, "hasInstallScript": true, "peerDependencies": peers(name, version) });
+                let about = json!({ "name": name, "version": version, "dist": dist, "hasInstallScript": true, "peerDependencies": peers(name, version) });
                 shelf.join(file).exists().then(|| (version.to_string(), about))
             };
             let versions: Value = PACKAGES.iter().filter(|it| it.0 == name).filter_map(describe).collect();
@@ -68,7 +67,10 @@ impl App {
                 Err(_) if versions == json!({}) => Answer::new(404, "{}"),
                 Err(_) => {
                     let tags = json!({ "latest": versions.as_object().unwrap().keys().max() });
-                    Answer::new(200, json!({ "name": name, "versions": versions, "dist-tags": tags }).to_string())
+                    Answer::new(
+                        200,
+                        json!({ "name": name, "versions": versions, "dist-tags": tags }).to_string(),
+                    )
                 }
             }
         });
@@ -116,7 +118,8 @@ impl App {
         let table = "schema = 1\nname = 'lib'\npackage = 'lib'\nlanguage = 'javascript'\n\
             change = [{ name = 'lib.before', to = 'after', removed = '2' }]\n";
         self.project.write("../lib.toml", table);
-        let flags = ["upgrade", "--install", "--test-cmd=node check.js", "--plugins=../lib.toml", "--format=json"];
+        let flags =
+            ["upgrade", "--install", "--test-cmd=node check.js", "--plugins=../lib.toml", "--format=json"];
         self.output(self.project.command(&Vec::from_iter(flags.into_iter().chain(line.split_whitespace()))))
     }
 
@@ -277,13 +280,19 @@ fn a_policy_has_an_upgrade_reported_but_not_made() {
 fn the_command_installs_the_very_version_that_is_named_and_keeps_the_ranges_style() {
     let app = App::installed(OLD_CALL, SWAPPABLE);
     let listed = app.upgrade("").exits(0).json();
-    assert_eq!(listed["packages"], json!([{ "name": "lib", "ecosystem": "npm", "from": "1.0.0", "latest": "2.1.0", "broken_uses": null }]));
+    assert_eq!(
+        listed["packages"],
+        json!([{ "name": "lib", "ecosystem": "npm", "from": "1.0.0", "latest": "2.1.0", "broken_uses": null }])
+    );
     app.upgrade("lib@7").exits(2).says("no release of `lib` that matches `7`");
     app.upgrade("fresh").exits(2).says("no package.json of the project names `fresh`");
 
     let report = app.upgrade("lib@2.0.0 --apply").exits(0).says("run `npm install`").json();
     assert_eq!(report["changed"], json!(["a.js", "package-lock.json", "package.json"]));
-    assert_eq!((app.project.read("package.json"), app.locked("lib")), (MANIFEST.replacen("^1", "^2", 1), json!("2.0.0")));
+    assert_eq!(
+        (app.project.read("package.json"), app.locked("lib")),
+        (MANIFEST.replacen("^1", "^2", 1), json!("2.0.0"))
+    );
     assert!(app.project.read("node_modules/lib/index.js").contains("before"));
     app.npm(&["ci"]);
 }
@@ -292,16 +301,25 @@ fn the_command_installs_the_very_version_that_is_named_and_keeps_the_ranges_styl
 fn the_command_saves_a_failed_attempt_and_changes_nothing() {
     let app = App::installed(OLD_CALL, &OLD_CALL.replace("before", "quirk"));
     let report = app.upgrade("lib --apply").exits(1).says("Best attempt, which is not green").json();
-    assert_eq!((&report["changed"], &report["upgrade"]["steps"][0]["outcome"]), (&json!([]), &json!("failing")));
+    assert_eq!(
+        (&report["changed"], &report["upgrade"]["steps"][0]["outcome"]),
+        (&json!([]), &json!("failing"))
+    );
     let attempt = fs::read_to_string(report["delivery"]["attempts"][0].as_str().unwrap()).unwrap();
-    assert!(attempt.contains("+module.exports = require('lib').after;") && attempt.contains("^2.1.0"), "{attempt}");
+    assert!(
+        attempt.contains("+module.exports = require('lib').after;") && attempt.contains("^2.1.0"),
+        "{attempt}"
+    );
 }
 
 #[test]
 fn a_package_that_needs_the_old_peer_rises_as_far_as_it_must_or_forbids_the_upgrade() {
     let app = App::new(OLD_CALL, OLD_CALL).npm(&["install", "addon@1"]);
     let report = app.upgrade("lib --apply").exits(0).json();
-    assert_eq!(report["upgrade"]["steps"][0]["moved"][1], json!({ "name": "addon", "from": "1.0.0", "to": "2.0.0", "asked": false }));
+    assert_eq!(
+        report["upgrade"]["steps"][0]["moved"][1],
+        json!({ "name": "addon", "from": "1.0.0", "to": "2.0.0", "asked": false })
+    );
     assert_eq!(app.dependencies(), json!({ "addon": "^2.0.0", "lib": "^2.1.0", "stale": "^1.0.0" }));
 
     let app = App::new(OLD_CALL, OLD_CALL).npm(&["install", "relic"]);
@@ -313,11 +331,17 @@ fn a_package_that_needs_the_old_peer_rises_as_far_as_it_must_or_forbids_the_upgr
 fn a_peer_range_widens_unless_the_patched_code_needs_the_new_version() {
     for (code, range) in [("module.exports = require('lib');\n", "^1.0.0 || ^2.1.0"), (OLD_CALL, "^2.1.0")] {
         let app = App::new(code, code);
-        app.project.write("package.json", r#"{"peerDependencies": {"lib": "^1.0.0"}, "devDependencies": {"lib": "^1.0.0"}}"#);
+        app.project.write(
+            "package.json",
+            r#"{"peerDependencies": {"lib": "^1.0.0"}, "devDependencies": {"lib": "^1.0.0"}}"#,
+        );
         let app = app.npm(&["install"]);
         app.upgrade("--all --apply").exits(0);
         let manifest: Value = serde_json::from_str(&app.project.read("package.json")).unwrap();
-        assert_eq!(manifest, json!({ "peerDependencies": { "lib": range }, "devDependencies": { "lib": "^2.1.0" } }));
+        assert_eq!(
+            manifest,
+            json!({ "peerDependencies": { "lib": range }, "devDependencies": { "lib": "^2.1.0" } })
+        );
         app.npm(&["ci"]);
     }
 }
@@ -329,5 +353,8 @@ fn since_compares_with_the_lockfile_of_the_earlier_commit() {
     app.project.commit();
     let app = app.npm(&["install", "lib@2"]);
     let report = app.upgrade("--since=HEAD --apply").exits(0).json();
-    assert_eq!((&report["upgrade"]["steps"][0]["title"], &report["changed"]), (&json!("lib from 1.0.0 to 2.1.0"), &json!(["a.js", "b.js"])));
+    assert_eq!(
+        (&report["upgrade"]["steps"][0]["title"], &report["changed"]),
+        (&json!("lib from 1.0.0 to 2.1.0"), &json!(["a.js", "b.js"]))
+    );
 }
