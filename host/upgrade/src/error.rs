@@ -13,7 +13,7 @@ pub enum Error {
     #[error(transparent)]
     Project(#[from] recoat_project::Error),
     #[error(transparent)]
-    Environment(#[from] recoat_environment::Error),
+    Python(#[from] recoat_venv::Error),
     #[error(transparent)]
     Npm(#[from] NpmError),
     #[error(transparent)]
@@ -34,14 +34,13 @@ pub enum Error {
     NoManifest(String),
     #[error("an upgrade must fetch packages over the network; pass --install to allow that")]
     NoPermission,
-    #[error("Python's packages cannot be upgraded yet")]
-    NoPython(bool),
 }
 
 impl Error {
     /// Whether only one upgrade cannot be had, so that others are still worth a try.
     pub(crate) fn is_refusal(&self) -> bool {
         match self {
+            Self::Python(error) => error.is_refusal(),
             Self::Npm(error) => error.is_refusal(),
             _ => false,
         }
@@ -50,6 +49,6 @@ impl Error {
     /// Whether it only says that an interrupt or the time limit has come.
     pub(crate) fn is_stop(&self) -> bool {
         use recoat_environment::Error::Stopped;
-        matches!(self, Self::Environment(Stopped) | Self::Npm(NpmError::Environment(Stopped)))
+        matches!(self, Self::Python(recoat_venv::Error::Stopped) | Self::Npm(NpmError::Environment(Stopped)))
     }
 }

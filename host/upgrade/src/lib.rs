@@ -14,6 +14,7 @@ mod python;
 mod series;
 mod stages;
 mod tally;
+mod uses;
 
 pub use error::Error;
 pub use mender::{Mender, Remark};

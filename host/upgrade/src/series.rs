@@ -6,6 +6,7 @@ use recoat_migrate::Handover;
 use recoat_model::{Event, Observer};
 use recoat_packages::python::normalised;
 use recoat_report::{Ecosystem as Kind, Migration, Outcome, Outdated, SCHEMA, UpgradeStep};
+use recoat_venv::is_dependency_file;
 
 use crate::context::Context;
 use crate::ecosystem::{Ecosystem, Goal};
@@ -13,7 +14,7 @@ use crate::error::Error;
 use crate::mender::Mender;
 use crate::npm::Npm;
 use crate::plan::{Plan, Target};
-use crate::python::declared_names;
+use crate::python::{Python, declared_names};
 use crate::stages::{OnFailure, Stages, Taken};
 use crate::tally::Tally;
 
@@ -111,7 +112,7 @@ fn open<'a>(
     drop_older: bool,
 ) -> Result<Box<dyn Ecosystem + 'a>, Error> {
     Ok(match kind {
-        Kind::Python => return Err(Error::NoPython(drop_older)),
+        Kind::Python => Box::new(Python::open(context, drop_older)?),
         Kind::Npm => Box::new(Npm::open(context)?),
     })
 }
@@ -164,7 +165,7 @@ fn goals_since(context: &Context, reference: &str) -> Result<Vec<(Kind, Option<G
     let (project, mut goals) = (&context.workspace.project, Vec::new());
     let changed = project.changed_since(reference)?;
     let kinds: [(Kind, fn(&str) -> bool); 2] =
-        [(Kind::Python, recoat_manifest::is_manifest), (Kind::Npm, NpmProject::is_dependency_file)];
+        [(Kind::Python, is_dependency_file), (Kind::Npm, NpmProject::is_dependency_file)];
     for (kind, is_own) in kinds {
         if changed.iter().any(|path| is_own(path)) {
             goals.push((kind, Some(Goal::Since(project.files_at(reference, is_own)?))));

@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::ecosystem::{Ecosystem, Goal, Sides};
 use crate::error::Error;
 use crate::mender::Mender;
+use crate::uses;
 
 /// How often the new environment is built again for packages that an attempt has shown to be missing.
 const MOST_SUPPLIES: usize = 3;
@@ -85,6 +86,7 @@ impl Stages<'_> {
     ) -> Result<Tried, Error> {
         let (workspace, observer) = (&sides.new, self.context.observer);
         let mut session = Session::new(workspace, PortedFiles::default(), observer)?;
+        session.upgrading(&Vec::from_iter(sides.moved.iter().map(|moved| moved.name.clone())));
         self.mender.iter().for_each(|mender| mender.advise(&mut session, workspace));
         if workspace.options.reference_python.is_none() && !workspace.options.no_tests {
             session.expect_as_on(&sides.old)?;
@@ -104,7 +106,7 @@ impl Stages<'_> {
         if let Some(mender) =
             self.mender.filter(|mender| mender.edits() && !is_green(&attempt.report, workspace))
         {
-            mender.mend(&mut session, workspace, &[])?;
+            mender.mend(&mut session, workspace, &uses::remarks(workspace)?)?;
             attempt = session.snapshot(Handover::default())?;
         }
         let is_wanted = self.on_failure == OnFailure::Attempt || is_green(&attempt.report, workspace);

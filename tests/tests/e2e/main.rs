@@ -58,6 +58,7 @@ mod table_plugins;
 mod test_command;
 mod timings;
 mod tutorial;
+mod upgrade_stages;
 mod upgrades;
 mod warnings;
 mod wasi;

@@ -8,6 +8,7 @@ mod testing;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use recoat_environment::login_in;
 use recoat_manifest::{
     Compiled, Declared, Group, Manifest, Requirement, is_compiled, is_manifest, normalised,
 };

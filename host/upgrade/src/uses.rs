@@ -1,0 +1,49 @@
+//! Finds, without running anything, what a project uses and the new versions of its libraries have changed.
+
+use std::collections::BTreeMap;
+
+use recoat_config::Workspace;
+use recoat_derive::{Gap, Use, broken_uses, explain};
+use recoat_packages::python::normalised;
+use recoat_packages::{Interpreters, Packages};
+use recoat_report::BrokenUse;
+use recoat_syntax::{Document, Language};
+
+use crate::error::Error;
+use crate::mender::Remark;
+
+/// The uses that one package breaks. The workspace names both environments, here and below.
+pub fn broken_by(package: &str, workspace: &Workspace) -> Result<Vec<BrokenUse>, Error> {
+    let mut uses = all_uses(workspace, &packages_of(workspace))?;
+    uses.retain(|found| normalised(&found.package) == normalised(package));
+    Ok(uses
+        .into_iter()
+        .map(|Use { gap, path, line, .. }| BrokenUse { path, line, what: gap.to_string() })
+        .collect())
+}
+
+/// What the libraries say of each thing that the project uses and that has changed.
+pub fn remarks(workspace: &Workspace) -> Result<Vec<Remark>, Error> {
+    let (packages, mut by_gap) = (packages_of(workspace), BTreeMap::<Gap, Vec<String>>::new());
+    for Use { gap, path, .. } in all_uses(workspace, &packages)? {
+        by_gap.entry(gap).or_default().push(path);
+    }
+    let remark =
+        |(gap, paths): (Gap, _)| Remark { word: gap.word().into(), paths, text: explain(&gap, &packages) };
+    Ok(by_gap.into_iter().map(remark).collect())
+}
+
+fn packages_of(Workspace { project, options, .. }: &Workspace) -> Packages {
+    let (python, reference_python) = (options.python.clone(), options.reference_python.clone());
+    Packages::new(project, Some(Interpreters { python, reference_python, runs_tests: false }))
+}
+
+fn all_uses(workspace: &Workspace, packages: &Packages) -> Result<Vec<Use>, Error> {
+    let mut uses = Vec::new();
+    for path in workspace.walk()?.files.iter().filter(|path| Language::of(path) == Language::Python) {
+        // An audit reports the files that cannot be read.
+        let Ok(text) = workspace.read(path) else { continue };
+        uses.extend(broken_uses(path, &Document::new(text, Language::Python, None), None, packages));
+    }
+    Ok(uses)
+}
