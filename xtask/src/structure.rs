@@ -11,7 +11,7 @@ use crate::workspace::{self, cargo, entries, root};
 const MOST_LINES: usize = 5000;
 
 /// What a crate must not link, even by way of another.
-const NEVER_LINKS: [(&str, &[&str]); 13] = [
+const NEVER_LINKS: [(&str, &[&str]); 14] = [
     ("config", &["report", "runs", "runner", "sandbox", "store", "llm", "index"]),
     ("analysis", &["runner", "sandbox", "store", "llm", "index"]),
     ("report", &["gate", "config", "llm"]),
