@@ -197,6 +197,7 @@ impl Stages<'_> {
             (report.kept, report.tested_lines, results) =
                 (both.report.kept, both.report.tested_lines, both.results);
         }
+        report.derived.retain(|change| report.kept.iter().any(|fix| fix.rule == change.rule));
         for (id, rule) in &mut report.rules {
             rule.kept = report.kept.iter().filter(|fix| fix.rule == *id).count();
         }

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 const ACME_1: &str = "def fetch():\n    return 'rows'\n\n\ndef sum_up(numbers):\n    return sum(numbers)\n\n\n\
     total = sum_up\n\n\ndef scale(number):\n    return number * 2\n";
 const ACME_2: &str = "def load():\n    return 'rows'\n\n\ndef sum_up(numbers):\n    return sum(numbers)\n\n\n\
-    def scale(number, factor):\n    \"\"\"The factor used to be fixed.\"\"\"\n    return number * factor\n";
+    def scale(number, factor):\n    \"\"\"Scales.\n\n    .. versionchanged:: 2.0 The factor used to be fixed.\n    \"\"\"\n    return number * factor\n";
 const TABLE: &str = "schema = 1\nname = 'acme'\npackage = 'acme'\nremoved = '2.0'\n\
     change = [{ name = 'acme.fetch', to = 'load' }, { name = 'acme.total', to = 'sum_up' }]\n";
 
