@@ -4,7 +4,7 @@ use std::path::Path;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     // Fewer files name these modules than hold the everyday words in them.
-    let rare_modules = ["ast", "asyncio", "cgi", "collections", "locale", "platform"];
+    let rare_modules = ["ast", "asyncio", "cgi", "collections", "locale", "pipes", "platform"];
     let out = std::env::var("OUT_DIR")?;
     println!("cargo::rerun-if-changed=tables");
     for rule in ["deprecated-api", "deprecated-module"] {

@@ -11,7 +11,7 @@ use crate::workspace::{self, cargo, entries, root};
 const MOST_LINES: usize = 5000;
 
 /// What a crate must not link, even by way of another.
-const NEVER_LINKS: [(&str, &[&str]); 14] = [
+const NEVER_LINKS: [(&str, &[&str]); 15] = [
     ("config", &["report", "runs", "runner", "sandbox", "store", "llm", "index"]),
     ("analysis", &["runner", "sandbox", "store", "llm", "index"]),
     ("report", &["gate", "config", "llm"]),
@@ -24,12 +24,13 @@ const NEVER_LINKS: [(&str, &[&str]); 14] = [
     ("interpreter", &["project", "wasm"]),
     ("migrate", &["store", "llm", "index"]),
     ("weave", &["runner"]),
+    ("upgrade", &["store", "llm", "index"]),
     ("runs", &["plugin", "syntax"]),
     ("search", &["analysis"]),
 ];
 
 /// The crates whose modules must not import each other in a circle.
-const LAYERED: [&str; 17] = [
+const LAYERED: [&str; 18] = [
     "machine",
     "packages",
     "gate",
@@ -39,6 +40,7 @@ const LAYERED: [&str; 17] = [
     "environment",
     "venv",
     "migrate",
+    "upgrade",
     "runs",
     "search",
     "engine",

@@ -2,9 +2,10 @@
 //!
 //! A table about `python` names one with a row that has a `module`, `removed` and `requires`, and no successor.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use recoat_config::Workspace;
+use recoat_manifest::normalised;
 use recoat_model::{Severity, without_bom};
 use recoat_report::{Located, Report};
 use recoat_syntax::Language;
@@ -43,22 +44,34 @@ impl Backports {
     /// The requirements for the imports that a report's findings or failures show to be left.
     pub fn needed(&self, report: &Report) -> BTreeSet<String> {
         let found = report.remaining.iter().filter(|finding| is_needed_to_run(finding));
-        let in_findings =
-            found.filter_map(|finding| finding.snippet.text.get(finding.snippet.marked.clone()));
         let errors = report.causes.iter().flat_map(|cause| {
             std::iter::once(&cause.error).chain(cause.chain.iter().map(|link| &link.error))
         });
-        let in_failures =
-            errors.filter_map(|error| error.strip_prefix("ModuleNotFoundError: No module named '"));
-        let module = |name: &str| name.split(['.', '\'', ' ']).next().unwrap_or_default().to_owned();
-        let backport = |name: String| self.0.iter().find(|backport| backport.module == name);
-        in_findings
-            .chain(in_failures)
-            .map(module)
-            .filter_map(backport)
-            .map(|found| found.requirement.clone())
-            .collect()
+        let missing = errors.filter_map(|error| error.strip_prefix("ModuleNotFoundError: No module named '"));
+        let modules = found.map(module_at).chain(missing.map(root_module));
+        let backports = modules.filter_map(|module| self.0.iter().find(|backport| backport.module == module));
+        backports.map(|backport| backport.requirement.clone()).collect()
     }
+
+    /// The modules whose backports are among these packages.
+    pub fn installed(self, packages: &BTreeMap<String, String>) -> Vec<String> {
+        let installed = self.0.into_iter().filter(|backport| packages.contains_key(&name_in(&backport.requirement)));
+        installed.map(|backport| backport.module).collect()
+    }
+}
+
+/// The module that a finding marks, if it marks one.
+pub fn module_at(finding: &Located) -> &str {
+    root_module(finding.snippet.text.get(finding.snippet.marked.clone()).unwrap_or_default())
+}
+
+fn root_module(text: &str) -> &str {
+    text.split(['.', '\'', ' ']).next().unwrap_or_default()
+}
+
+/// The normalised name of a requirement's package.
+pub fn name_in(requirement: &str) -> String {
+    normalised(requirement.split([';', '[', '<', '>', '=', '~', '!', ' ']).next().unwrap_or_default())
 }
 
 /// What only the tests or the build import is no reason for a dependency, unless a test then fails.

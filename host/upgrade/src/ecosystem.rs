@@ -23,6 +23,8 @@ pub struct Sides {
     pub moved: Vec<Moved>,
     /// The requirements that it adds.
     pub added: Vec<String>,
+    /// The removed standard modules that the new environment has from backports.
+    pub backported: Vec<String>,
     /// The manifests and lockfiles, which `new` shows.
     pub files: Vec<FileResult>,
     /// Whether the project goes on supporting the old Python, so that the patched code must run there.

@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 
 use recoat_config::Workspace;
-use recoat_manifest::normalised;
 use recoat_migrate::{Handover, Session};
 use recoat_model::{Event, FileResult, PortedFiles};
 use recoat_project::Project;
 use recoat_report::{BrokenUse, Moved, OutdatedPackage, Report};
 use recoat_venv::{Bump, PythonEnvironment, PythonProject, Request};
 
-use crate::backports::Backports;
+use crate::backports::{Backports, name_in};
 use crate::context::Context;
 use crate::ecosystem::{Ecosystem, Goal, Sides, differences};
 use crate::error::Error;
@@ -93,6 +92,7 @@ impl<'a> Python<'a> {
         let quiet = recoat_model::Observer { on_event: &|_| {}, ..self.context.observer };
         let mut session = Session::new(&workspace, PortedFiles::default(), quiet)?;
         session.upgrading(&[INTERPRETER.into()]);
+        session.upgrading(&[INTERPRETER.into()]);
         session.run_rules(&[])?;
         let report = session.finish(Handover::default())?.report;
         Ok(Vec::from_iter(Backports::up_to(minor, &workspace).needed(&report)))
@@ -123,8 +123,9 @@ impl<'a> Python<'a> {
         let is_asked =
             |name: &str| old.packages.contains_key(name) && (asked.contains(name) || declared.contains(name));
         let mut moved = differences(&old.packages, &new.packages, is_asked);
-        // What an environment has beside the project's needs, such as its installer, is no part of the upgrade.
-        moved.retain(|moved| moved.from.is_some());
+        // A package that is new to the environment has not moved, and one that is added is reported as that.
+        let added: Vec<String> = self.request.add.iter().map(|requirement| name_in(requirement)).collect();
+        moved.retain(|moved| moved.from.is_some() && !added.contains(&moved.name));
         if old.version != new.version {
             let (from, to) = (Some(spelled(old.version)), spelled(new.version));
             moved.insert(0, Moved { name: INTERPRETER.into(), from, to, asked: true });
@@ -134,6 +135,7 @@ impl<'a> Python<'a> {
             old: self.workspace(project, &old, None)?,
             keeps_old_python: self.request.python.is_some() && old.version != new.version && !self.drop_older,
             added: self.request.add.clone(),
+            backported: Backports::up_to(new.version.1, self.context.workspace).installed(&new.packages),
             moved,
             files,
         };
@@ -196,7 +198,7 @@ impl Ecosystem for Python<'_> {
         let (old, Some(new)) = (self.old()?, &self.new) else { return Ok(None) };
         let mut wanted: BTreeSet<String> =
             attempt.requirements.iter().map(|needed| needed.package.clone()).collect();
-        wanted.retain(|package| !new.packages.contains_key(&normalised(package)));
+        wanted.retain(|package| !new.packages.contains_key(&name_in(package)));
         if old.version != new.version {
             wanted.extend(Backports::up_to(new.version.1, self.context.workspace).needed(attempt));
         }

@@ -8,6 +8,7 @@ use recoat_migrate::{Handover, Session};
 use recoat_model::{Event, FileResult, PortedFiles, Severity, counted};
 use recoat_report::{Located, Migration, Outcome, Report, UpgradeStep};
 
+use crate::backports::module_at;
 use crate::context::Context;
 use crate::ecosystem::{Ecosystem, Goal, Sides};
 use crate::error::Error;
@@ -87,6 +88,7 @@ impl Stages<'_> {
         let (workspace, observer) = (&sides.new, self.context.observer);
         let mut session = Session::new(workspace, PortedFiles::default(), observer)?;
         session.upgrading(&Vec::from_iter(sides.moved.iter().map(|moved| moved.name.clone())));
+        session.upgrading(&Vec::from_iter(sides.moved.iter().map(|moved| moved.name.clone())));
         self.mender.iter().for_each(|mender| mender.advise(&mut session, workspace));
         if workspace.options.reference_python.is_none() && !workspace.options.no_tests {
             session.expect_as_on(&sides.old)?;
@@ -135,7 +137,7 @@ impl Stages<'_> {
             || (step.outcome == Outcome::Failing && self.on_failure == OnFailure::Attempt);
         (step.tests, step.still_failing) = (report.tests.reference, report.causes.clone());
         step.broken_uses =
-            report.remaining.iter().filter(|finding| is_broken_use(finding, workspace)).cloned().collect();
+            report.remaining.iter().filter(|finding| is_broken_use(finding, sides)).cloned().collect();
         if !step.delivered {
             let delivered = self.retreat(&mut session, sides, &mut report)?;
             step.keep_attempt(
@@ -224,6 +226,8 @@ fn is_green(report: &Report, workspace: &Workspace) -> bool {
     report.is_done() && !report.remaining.iter().any(forbids)
 }
 
-fn is_broken_use(finding: &Located, workspace: &Workspace) -> bool {
-    finding.severity == Severity::Error && workspace.rules.is_about_versions(&finding.rule)
+fn is_broken_use(finding: &Located, sides: &Sides) -> bool {
+    finding.severity == Severity::Error
+        && sides.new.rules.is_about_versions(&finding.rule)
+        && !sides.backported.iter().any(|module| module == module_at(finding))
 }

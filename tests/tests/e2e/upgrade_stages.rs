@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 const ACME_1: &str = "def fetch():\n    return 'rows'\n\n\ndef sum_up(numbers):\n    return sum(numbers)\n\n\n\
     total = sum_up\n\n\ndef scale(number):\n    return number * 2\n";
 const ACME_2: &str = "def load():\n    return 'rows'\n\n\ndef sum_up(numbers):\n    return sum(numbers)\n\n\n\
-    def scale(number, factor):\n    \"\"\"Scales.\n\n    .. versionchanged:: 2.0 The factor used to be fixed.\n    \"\"\"\n    return number * factor\n";
+    def scale(number, factor):\n    '''Leaving out the factor was deprecated, and is now an error.'''\n    return number * factor\n";
 const TABLE: &str = "schema = 1\nname = 'acme'\npackage = 'acme'\nremoved = '2.0'\n\
     change = [{ name = 'acme.fetch', to = 'load' }, { name = 'acme.total', to = 'sum_up' }]\n";
 
@@ -232,7 +232,7 @@ fn a_model_is_told_both_signatures_and_its_edit_makes_the_upgrade() {
     assert_eq!(places(&report["kept"]), ["acme/fetch app.py:3", "model/edit app.py:5"]);
     assert_eq!((app.requirements(), model.asked().len()), ("['acme>=2.0,<3']".into(), 1));
     let question = model.requests()[0].to_string();
-    for told in ["scale(number)", "scale(number, factor)", "The factor used to be fixed."] {
+    for told in ["scale(number)", "scale(number, factor)", "Leaving out the factor was deprecated"] {
         assert!(question.contains(told), "{told}: {question}");
     }
 }
@@ -241,13 +241,13 @@ fn a_model_is_told_both_signatures_and_its_edit_makes_the_upgrade() {
 fn a_new_python_gets_rewrites_and_a_backport_and_keeps_the_old_one() {
     let app = App::new(
         "'acme==1.0'",
-        &[("imghdr.what(None, b'GIF89a')", "'gif'"), ("inspect.getfullargspec(f0).args", "[]")],
+        &[("imghdr.what(None, b'GIF89a')", "'gif'"), ("pipes.quote('a')", "'a'")],
     );
     app.index.publish(
         &Wheel::new("standard-imghdr", "1.0", "")
             .file("imghdr.py", "def what(file, head):\n    return 'gif'\n"),
     );
-    app.project.write("app.py", format!("import imghdr\nimport inspect\n{}", app.project.read("app.py")));
+    app.project.write("app.py", format!("import imghdr\nimport pipes\n{}", app.project.read("app.py")));
     app.project.write("test_app.py", app.project.read("test_app.py").replace("assertEqual", "assertEquals"));
     let classifiers =
         "requires-python = '>=3.11'\nclassifiers = ['Programming Language :: Python :: 3.11']\ndependencies";
@@ -258,7 +258,9 @@ fn a_new_python_gets_rewrites_and_a_backport_and_keeps_the_old_one() {
     std::os::unix::fs::symlink(python313(), app.project.outside().join("bin/python3.13")).unwrap();
     let report = app.upgrade(&format!("python3.13 --apply --python={}", python311()), 0);
     assert_eq!(step(&report)["title"], "python from 3.11 to 3.13");
-    assert_eq!(report["changed"], json!([".python-version", "pyproject.toml", "test_app.py"]));
+    assert_eq!(report["changed"], json!([".python-version", "app.py", "pyproject.toml", "test_app.py"]));
+    assert_eq!(step(&report)["added"], json!(["standard-imghdr; python_version >= '3.13'"]));
+    assert_eq!(step(&report)["broken_uses"], json!([]));
     let manifest = app.project.read("pyproject.toml");
     for line in ["'>=3.11'", "Python :: 3.11", "Python :: 3.13", "standard-imghdr", "python_version >= "] {
         assert!(manifest.contains(line), "{line}: {manifest}");

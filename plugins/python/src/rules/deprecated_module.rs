@@ -30,6 +30,7 @@ rule! {
     ///
     #[doc = docs!()]
     id: "deprecated-module",
+    tags: &["deprecation"],
     known_as: &["UP023"],
     kinds: &["import_statement", "import_from_statement"],
     words: WORDS,

@@ -26,7 +26,7 @@ rule! {
     id: "package",
     risk: "Other dependencies may need version 5 without saying so.",
     upgrade: true,
-    tags: &["upgrades:react-router@6", "upgrades:react-router-dom@6"],
+    tags: &["upgrades:react-router@>=6", "upgrades:react-router-dom@>=6"],
     survey: true,
     finish: Some(finish),
 }
@@ -40,7 +40,26 @@ fn check(_: Node) -> Option<Finding> {
 }
 
 fn finish() -> Vec<Finding> {
-    Package::all().iter().filter_map(upgrade).collect()
+    Package::all().iter().filter_map(|package| upgrade(package).or_else(|| complete(package))).collect()
+}
+
+/// For a package whose version was moved before the rules ran, as `recoat upgrade` does.
+fn complete(package: &Package) -> Option<Finding> {
+    let router = MODULES.iter().find_map(|name| package.dependency(name))?;
+    let lacks_history = imports_history(package)
+        && package.dependency("history").is_none()
+        && recoat_sdk::packages::versions("history").after.is_none();
+    let has_types = TYPES.iter().any(|name| package.dependency(name).is_some());
+    if !project::is_asked_for() || !(lacks_history || has_types) {
+        return None;
+    }
+    let fix = Fix::risky("Name the packages that go with React Router 6").required().group(GROUP);
+    let finding = Finding::new((package.file, router.span), "the packages beside it are those of version 5");
+    Some(finding.fix(companions(package, fix, router.name, lacks_history)))
+}
+
+fn imports_history(package: &Package) -> bool {
+    index::importers("history").any(|path| path.starts_with(package.folder()))
 }
 
 fn upgrade(package: &Package) -> Option<Finding> {
@@ -55,17 +74,17 @@ fn upgrade(package: &Package) -> Option<Finding> {
     }
     let fix = Fix::risky("Move to React Router 6").required().group(GROUP);
     let fix = MODULES.iter().fold(fix, |fix, name| package.set(fix, name, RANGE));
-    let history = package.dependency("history");
-    let is_imported = index::importers("history").any(|path| path.starts_with(package.folder()));
-    let fix = if is_imported && history.is_none() {
-        package.add(fix, "history", "^4.10.1", first.name)
-    } else {
-        fix
-    };
-    let lacks_types = is_imported
-        && history.is_none_or(|it| it.major() == Some(4))
+    let lacks_history = imports_history(package) && package.dependency("history").is_none();
+    Some(finding.fix(companions(package, fix, first.name, lacks_history)))
+}
+
+/// Drops the types of version 5, and names what they and version 5 brought along.
+fn companions(package: &Package, fix: Fix, router: &str, lacks_history: bool) -> Fix {
+    let fix = if lacks_history { package.add(fix, "history", "^4.10.1", router) } else { fix };
+    let lacks_types = imports_history(package)
+        && package.dependency("history").map_or(lacks_history, |history| history.major() == Some(4))
         && package.dependency("@types/history").is_none();
-    Some(finding.fix(drop_types(package, fix, lacks_types)))
+    drop_types(package, fix, lacks_types)
 }
 
 /// The two packages of types are usually neighbours, which share a comma. They brought those of `history` along.
