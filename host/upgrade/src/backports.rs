@@ -55,7 +55,8 @@ impl Backports {
 
     /// The modules whose backports are among these packages.
     pub fn installed(self, packages: &BTreeMap<String, String>) -> Vec<String> {
-        let installed = self.0.into_iter().filter(|backport| packages.contains_key(&name_in(&backport.requirement)));
+        let installed =
+            self.0.into_iter().filter(|backport| packages.contains_key(&name_in(&backport.requirement)));
         installed.map(|backport| backport.module).collect()
     }
 }

@@ -85,7 +85,8 @@ impl<'a> Npm<'a> {
             old: self.workspace(&old)?,
             new,
             moved,
-            added: Vec::new(), backported: Vec::new(),
+            added: Vec::new(),
+            backported: Vec::new(),
             files,
             keeps_old_python: false,
         }))

@@ -239,10 +239,8 @@ fn a_model_is_told_both_signatures_and_its_edit_makes_the_upgrade() {
 
 #[test]
 fn a_new_python_gets_rewrites_and_a_backport_and_keeps_the_old_one() {
-    let app = App::new(
-        "'acme==1.0'",
-        &[("imghdr.what(None, b'GIF89a')", "'gif'"), ("pipes.quote('a')", "'a'")],
-    );
+    let app =
+        App::new("'acme==1.0'", &[("imghdr.what(None, b'GIF89a')", "'gif'"), ("pipes.quote('a')", "'a'")]);
     app.index.publish(
         &Wheel::new("standard-imghdr", "1.0", "")
             .file("imghdr.py", "def what(file, head):\n    return 'gif'\n"),
