@@ -52,6 +52,16 @@ def drive(base: str, name: str, is_tested: bool) -> None:
     print(f"{name}: {len(findings)} findings, {len(kept)} fixes applied, {after['passed']} tests pass")
 
 
+def upgrade(base: str, name: str) -> None:
+    if not call(f"{base}/api/config")["may_install"]:
+        print(f"{name}: passed over, since the server was started without --install")
+        return
+    steps = finished(base, {"example": name, "kind": "upgrade", "all": True})["result"]["upgrade"]["steps"]
+    if {step["outcome"] for step in steps} != {"green"}:
+        sys.exit(f"{name}: the upgrade is not green: {steps}")
+    print(f"{name}: upgraded {', '.join(step['title'] for step in steps)}")
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
@@ -59,7 +69,10 @@ def main() -> None:
     try:
         call(f"{base}/healthz")
         for example in call(f"{base}/api/examples")["examples"]:
-            drive(base, example["name"], is_tested=not example["needs_install"])
+            if example.get("is_upgrade"):
+                upgrade(base, example["name"])
+            else:
+                drive(base, example["name"], is_tested=not example["needs_install"])
     except urllib.error.HTTPError as error:
         sys.exit(f"{error.url} answered {error.code}: {error.read().decode(errors='replace')!r}")
     except (OSError, ValueError) as error:

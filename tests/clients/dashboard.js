@@ -1,35 +1,20 @@
 /** @file Uses the dashboard in headless Chromium, and keeps screenshots: dashboard.js URL FOLDER. */
 
 import assert from "node:assert/strict";
-import { chromium } from "playwright-core";
+import { browse } from "./browser.js";
 
-const [printed, folder] = process.argv.slice(2);
-const url = new URL(printed).origin;
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
-const page = await browser.newPage({ viewport: { width: 1280, height: 960 }, colorScheme: "light" });
-const complaints = [];
-page.setDefaultTimeout(180_000);
-page.on("pageerror", (error) => complaints.push(error.message));
-page.on("dialog", (dialog) => complaints.push(dialog.message()));
-page.on("console", (message) => message.text().includes("Content Security") && complaints.push(message.text()));
-page.on("request", (request) => request.url().startsWith(url) || complaints.push(request.url()));
-
-const see = (text) => page.getByText(text).first().waitFor();
-const click = (role, name) => page.getByRole(role, { name, exact: true }).click();
-const shoot = (name) => page.screenshot({ path: `${folder}/${name}.png` });
-
-async function start(kind, project, task) {
-  await click("link", "Runs");
-  await page.getByLabel("Kind of run").selectOption(kind);
-  await page.getByLabel("Project").selectOption(project);
-  if (task) {
-    await page.getByLabel("What should be done?").fill(task);
-    await page.getByLabel("Plan only").check();
+await browse(async ({ page, printed, url, see, click, shoot }) => {
+  async function start(kind, project, task) {
+    await click("link", "Runs");
+    await page.getByLabel("Kind of run").selectOption(kind);
+    await page.getByLabel("Project").selectOption(project);
+    if (task) {
+      await page.getByLabel("What should be done?").fill(task);
+      await page.getByLabel("Plan only").check();
+    }
+    await click("button", "Start");
   }
-  await click("button", "Start");
-}
 
-try {
   await page.goto(url);
   await see("Open the URL that the server printed");
   await page.goto(printed);
@@ -100,12 +85,4 @@ try {
   await shoot("api");
   await page.goto(`${url}/#/runs/absent`);
   await see("There is no run or approval absent");
-
-  assert.equal(await page.locator("main img, main b").count(), 0);
-  assert.deepEqual(complaints, []);
-} catch (error) {
-  console.error(complaints, await page.innerText("body"));
-  throw error;
-} finally {
-  await browser.close();
-}
+});

@@ -14,7 +14,7 @@ from mcp.client.stdio import stdio_client
 
 async def main():
     calls, command, *arguments = sys.argv[1:]
-    environment = {"RECOAT_HOME": os.environ["RECOAT_HOME"]}
+    environment = {name: os.environ[name] for name in ("RECOAT_HOME", "PIP_INDEX_URL") if name in os.environ}
     server = StdioServerParameters(command=command, args=arguments, env=environment)
     async with stdio_client(server) as streams, ClientSession(*streams) as session:
         await session.initialize()

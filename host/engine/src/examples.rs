@@ -10,8 +10,9 @@ use tempfile::TempDir;
 
 use crate::error::Error;
 
-static EXAMPLES: [(&str, Dir); 5] = [
+static EXAMPLES: [(&str, Dir); 6] = [
     ("moment-billing", include_dir!("$CARGO_MANIFEST_DIR/../../examples/moment-billing")),
+    ("new-release", include_dir!("$CARGO_MANIFEST_DIR/../../examples/new-release")),
     ("py2-inventory", include_dir!("$CARGO_MANIFEST_DIR/../../examples/py2-inventory")),
     ("removed-apis", include_dir!("$CARGO_MANIFEST_DIR/../../examples/removed-apis")),
     ("router-shop", include_dir!("$CARGO_MANIFEST_DIR/../../examples/router-shop")),
@@ -22,17 +23,21 @@ static EXAMPLES: [(&str, Dir); 5] = [
 pub struct Example {
     pub name: &'static str,
     pub summary: &'static str,
-    /// Whether its tests need packages from the network.
+    /// Whether its tests need packages to be installed.
     pub needs_install: bool,
+    /// Whether it shows `upgrade`, rather than `migrate`.
+    pub is_upgrade: bool,
 }
 
 pub fn all() -> Vec<Example> {
     let describe = |(name, files): &'static (&str, Dir)| {
         let readme = files.get_file("README.md").and_then(|file| file.contents_utf8()).unwrap_or_default();
+        let is_upgrade = files.contains("requirements.txt");
         Example {
             name,
             summary: readme.split("\n\n").nth(1).unwrap_or_default(),
-            needs_install: files.contains("package.json"),
+            needs_install: is_upgrade || files.contains("package.json"),
+            is_upgrade,
         }
     };
     EXAMPLES.iter().map(describe).collect()

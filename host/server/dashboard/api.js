@@ -4,15 +4,24 @@
  * @typedef {{passed: number, failed: number, finished?: boolean}} Counts
  * @typedef {{rule: string, path: string, line: number, severity: string, message: string,
  *   advice: ?string, held?: string, fix: ?string}} Finding
+ * @typedef {{error: string, path: ?string, line: ?number}} Raised
+ * @typedef {Raised & {chain?: Raised[], blocks: number, tests: string[]}} Cause
+ * @typedef {{title: string, outcome: string, delivered: boolean, added: string[], floor_raised: boolean,
+ *   moved: {name: string, from: ?string, to: string, asked: boolean}[], reason: ?string, attempt: ?string,
+ *   tests: ?{passed: number, restored: number}, still_failing: Cause[], broken_uses: Finding[]}} Step
+ * @typedef {{name: string, ecosystem: string, from: string, latest: string,
+ *   broken_uses: ?{path: string, line: number, what: string}[]}} Outdated
  * @typedef {{tests: {before: Counts, after: Counts, runner: ?object}, kept: {tested: boolean}[], rejected: object[],
  *   findings_before: Finding[], remaining: Finding[], tested_lines: Record<string, number[]>, stopped: boolean,
- *   notes: string[], errors: {plugin: string, reason: string}[]}} Report
+ *   notes: string[], errors: {plugin: string, reason: string}[], causes?: Cause[],
+ *   upgrade?: ?{steps: Step[]}}} Report
  * @typedef {{id: string, need: string, shown: string, status: string, is_open: boolean}} Approval
  * @typedef {{id: string, number: number, kind: string, status: string, project: string, is_example: boolean,
- *   created: string, error: ?string, request: {kind?: string, task?: string}, approvals: Approval[],
+ *   created: string, error: ?string, request: {kind?: string, task?: string, targets?: string[]},
+ *   approvals: Approval[],
  *   delivery: ?{applied: boolean, undone: boolean, branch: ?string, changed: string[]},
  *   result?: Partial<Report> & {findings?: Finding[], files?: number, summary?: ?string, reason?: string,
- *   left?: Record<string, string>}}} Run
+ *   left?: Record<string, string>, packages?: Outdated[]}}} Run
  * @typedef {{cursor: number, at: string, event: {type: string, data: any}}} Recorded
  * @typedef {{version: string, mode: string, has_model: boolean, may_install: boolean, projects: string[]}} Config
  * @typedef {{config: Config, parts: string[], query: URLSearchParams, signal: AbortSignal}} Visit

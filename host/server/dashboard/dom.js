@@ -39,6 +39,7 @@ export function fill(element, ...children) {
 const TONES = {
   ...{ done: "good", kept: "good", ready: "good", waiting: "warn", warning: "warn", withdrawn: "warn" },
   ...{ failed: "bad", rejected: "bad", refused: "bad", error: "bad", interrupted: "bad" },
+  ...{ green: "good", untested: "warn", stopped: "warn", failing: "bad", unresolved: "bad" },
 };
 
 /** @param {string} word */

@@ -1,29 +1,17 @@
 /** @file One run: what it waits for, its figures, and its four tabs. */
 
-import { Refusal, follow, get, post, request } from "./api.js";
+import { follow, get, post } from "./api.js";
+import { artifact, download } from "./artifacts.js";
 import { changes } from "./diff.js";
 import { action, counted, empty, failure, fill, h, pill, prose } from "./dom.js";
 import { findings } from "./findings.js";
 import { markdown } from "./markdown.js";
 import { timeline } from "./timeline.js";
+import { attempts, isUnfinished, moved, outdated, stillFailing } from "./upgrade.js";
 
 /** @import {Report, Run, Visit} from "./api.js" */
 
 const TABS = ["Overview", "Changes", "Findings", "Report"];
-
-/**
- * Empty if the run has no such file.
- * @param {string} id
- * @param {string} name
- */
-async function artifact(id, name) {
-  try {
-    return await (await request(`api/runs/${id}/${name}`)).text();
-  } catch (error) {
-    if (error instanceof Refusal && error.status === 404) return "";
-    throw error;
-  }
-}
 
 /** @param {Visit} visit */
 export async function runPage({ parts, query, signal }) {
@@ -59,12 +47,13 @@ export async function runPage({ parts, query, signal }) {
     const read = async (/** @type {string} */ name) =>
       report || (run.result && name === "report.md") ? artifact(id, name) : "";
     if (tab === "changes") {
-      const patch = await read("patch.diff");
+      const [patch, unfinished] = await Promise.all([read("patch.diff"), attempts(id, report)]);
       fill(
         body,
         patch
           ? [changes(patch, report?.tested_lines), download(id, "patch.diff")]
           : empty(later || "This run changes nothing."),
+        unfinished,
       );
     } else if (tab === "findings") {
       const before = report?.findings_before ?? run.result?.findings;
@@ -77,7 +66,7 @@ export async function runPage({ parts, query, signal }) {
       const notes = [...((report ?? run.result)?.notes ?? []), ...left];
       fill(
         body,
-        events.element,
+        run.result?.packages ? outdated(run, run.result.packages) : events.element,
         notes.length > 0 &&
           h(
             "section",
@@ -88,7 +77,17 @@ export async function runPage({ parts, query, signal }) {
       );
     }
     fill(tabs, TABS.map(link));
-    fill(top, heading(run, errors, draw), troubles(run, report), question(run, errors, draw), figures(run, report));
+    // A list of outdated packages has no patch, findings or report.
+    tabs.hidden = Boolean(run.result?.packages);
+    fill(
+      top,
+      heading(run, errors, draw),
+      troubles(run, report),
+      stillFailing(id, report),
+      moved(report),
+      question(run, errors, draw),
+      figures(run, report),
+    );
   };
 
   const watch = async () => {
@@ -125,20 +124,6 @@ const pending = (run) => run.status === "waiting" && run.approvals.find((it) => 
 const standing = ({ status, error, approvals }) => JSON.stringify([status, error, approvals]);
 
 /**
- * @param {string} id
- * @param {string} name
- */
-function download(id, name) {
-  const errors = h("div");
-  const save = async () => {
-    const href = URL.createObjectURL(await (await request(`api/runs/${id}/${name}`)).blob());
-    h("a", { href, download: name }).click();
-    URL.revokeObjectURL(href);
-  };
-  return h("div", "row", action(`Download ${name}`, errors, save), errors);
-}
-
-/**
  * @param {Run} run
  * @param {Element} errors
  * @param {() => Promise<void>} draw
@@ -165,6 +150,7 @@ function heading(run, errors, draw) {
       "row",
       h("h1", "", `${kind[0].toUpperCase()}${kind.slice(1)} ${run.project}`),
       h("span", { role: "status" }, pill(status)),
+      isUnfinished(run.result) && h("span", "pill bad", "Not green"),
       fate && h("span", `pill ${delivery?.applied ? "good" : "dim"}`, fate),
       h("span", "dim grow", h("code", "", id), ` · ${new Date(run.created).toLocaleString()}`),
       isAnswered && action("Continue", errors, () => post(`runs/${id}/continue`).then(draw)),
@@ -234,7 +220,9 @@ function figures({ result }, report) {
       figure("With a fix", share(found.filter((it) => it.fix).length)),
     );
   }
-  const { tests, kept, rejected } = report;
+  const { tests, kept, rejected, upgrade } = report;
+  // They would describe an attempt that is not in the patch.
+  if (upgrade && !kept.length && !upgrade.steps.some((step) => step.delivered)) return null;
   const untested = kept.filter((it) => !it.tested).length;
   return h(
     "div",

@@ -1,6 +1,7 @@
 //! `recoat mcp` with the official Python client, and the agent with the official filesystem server.
 
 use std::fs;
+use std::process::Command;
 
 use recoat_tests::model::{Say, Scripted, Wire};
 use recoat_tests::{Project, Ran, binary, prepared, python_with_pytest, repository};
@@ -10,7 +11,11 @@ use crate::sample::{self, APP};
 
 /// The list of tools, and then each call's result.
 fn session(project: &Project, flags: &[&str], calls: Value) -> Vec<Value> {
-    let mut client = project.program(python_with_pytest());
+    session_of(project.program(python_with_pytest()), flags, calls)
+}
+
+/// `client` starts Python, in the environment that the server is to have.
+pub fn session_of(mut client: Command, flags: &[&str], calls: Value) -> Vec<Value> {
     client
         .arg(repository().join("tests/clients/mcp_client.py"))
         .arg(calls.to_string())
@@ -21,7 +26,7 @@ fn session(project: &Project, flags: &[&str], calls: Value) -> Vec<Value> {
 }
 
 #[track_caller]
-fn assert_say(results: &[Value], texts: &[&str]) {
+pub fn assert_say(results: &[Value], texts: &[&str]) {
     assert_eq!(results.len(), texts.len());
     results
         .iter()
@@ -45,7 +50,7 @@ fn a_client_reads_and_proposes_but_approves_only_with_the_users_flag() {
         ["create_agent_run", { "task": "Look", "plan_only": true }], ["undo", {}], ["log", {}],
     ]);
     let results = session(&project, &["--provider=openai", "--model=m", "--base-url", &model.url()], calls);
-    assert_eq!(results[0].as_array().unwrap().len(), 13);
+    assert_eq!(results[0].as_array().unwrap().len(), 15);
     assert_say(
         &results[1..],
         &[

@@ -28,7 +28,8 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         }
         screen.line(
             DIM,
-            "\n`recoat migrate --example NAME` migrates one, and `recoat examples NAME` copies it here.",
+            "\n`recoat migrate --example NAME` migrates one, and `recoat upgrade --all --example NAME --install` upgrades \
+             one.\n`recoat examples NAME` copies it here.",
         );
     }
     screen.print().map(|()| Exit::Clean)

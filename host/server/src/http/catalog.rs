@@ -90,7 +90,7 @@ pub(super) async fn config(app: Shared) -> Reply {
 }
 
 /// List the packaged examples
-#[utoipa::path(get, path = "/api/examples", tag = "Server", responses((status = 200, description = "`examples`, each with a `name`, a `summary` and `needs_install`.", body = Object)))]
+#[utoipa::path(get, path = "/api/examples", tag = "Server", responses((status = 200, description = "`examples`, each with a `name`, a `summary`, `needs_install` and `is_upgrade`.", body = Object)))]
 pub(super) async fn examples() -> Json<Value> {
     Json(json!({ "examples": recoat_engine::examples::all() }))
 }

@@ -86,7 +86,10 @@ type Shared = axum::extract::State<Arc<App>>;
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
-    info(title = "Recoat", description = "Audits and migrates the projects that the operator registered."),
+    info(
+        title = "Recoat",
+        description = "Audits, migrates and upgrades the projects that the operator registered."
+    ),
     components(schemas(Problem))
 )]
 struct Description;
@@ -174,6 +177,7 @@ fn router(app: &Arc<App>) -> Result<Router, Error> {
         .routes(routes!(runs::report))
         .routes(routes!(runs::report_json))
         .routes(routes!(runs::patch))
+        .routes(routes!(runs::attempt))
         .routes(routes!(runs::approvals))
         .routes(routes!(runs::answer))
         .routes(routes!(events::page))

@@ -42,6 +42,15 @@ pub(super) struct Listing {
     limit: Option<u8>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Step {
+    /// Its place in the result's `upgrade.steps`. The first, 0, by default.
+    #[param(maximum = 65535)]
+    step: Option<u16>,
+}
+
 #[derive(Serialize, ToSchema)]
 pub(super) struct RunList {
     runs: Vec<Run>,
@@ -68,7 +77,7 @@ async fn progress(app: &Shared, owner: &str, id: &str, wait: &Wait) -> Result<Re
 
 /// Start a run
 ///
-/// Its change waits for approval.
+/// Its change waits for approval. An upgrade installs packages only if the server was started with `--install`.
 #[utoipa::path(post, path = "/api/runs", tag = "Runs", params(Wait), request_body = Order,
     responses((status = 202, description = "It is queued or running.", body = Run), (status = 200, description = "It has come to rest.", body = Run)))]
 pub(super) async fn create(
@@ -178,6 +187,24 @@ pub(super) async fn patch(
     Named(id): Named,
 ) -> Result<Response, Problem> {
     artifact(app, owner, id, Artifact::Patch, "text/x-diff").await
+}
+
+/// Read the best attempt at an upgrade that did not end green
+///
+/// It applies after the run's own patch. No approval writes it to the project.
+#[utoipa::path(get, path = "/api/runs/{id}/attempt.diff", tag = "Runs", params(("id" = String, Path), Step), responses((status = 200, description = "For `git apply`.", content_type = "text/x-diff", body = String)))]
+pub(super) async fn attempt(
+    app: Shared,
+    Extension(Owner(owner)): Caller,
+    Named(id): Named,
+    Params(Step { step }): Params<Step>,
+) -> Result<Response, Problem> {
+    let step = step.unwrap_or(0);
+    let bytes = app.service.call(move |service| {
+        let found = service.runs.attempt(&service.own(&owner, &id)?.id, step.into())?;
+        found.ok_or_else(|| Fault::NotFound(format!("the run {id} has no attempt for step {step}")))
+    });
+    Ok(([(header::CONTENT_TYPE, "text/x-diff")], bytes.await?).into_response())
 }
 
 /// List what a run has asked for

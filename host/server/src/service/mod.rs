@@ -52,7 +52,7 @@ pub(crate) struct Run {
     pub id: String,
     /// Rises with each run. Pass it as `before` for the next page of a list.
     number: i64,
-    /// audit, migrate, agent, organize or review.
+    /// audit, migrate, upgrade, agent, organize or review.
     kind: String,
     /// queued, running, waiting, done, failed, cancelled or interrupted.
     status: String,
@@ -240,6 +240,13 @@ impl Service {
         if let Some(delivery) = result.as_mut().and_then(|it| it.get_mut("delivery")) {
             delivery.clone_from(&run.delivery);
         }
+        let steps = result.as_mut().and_then(|result| result.pointer_mut("/upgrade/steps")?.as_array_mut());
+        for (index, step) in
+            steps.into_iter().flatten().enumerate().filter(|(_, step)| step["attempt"].is_string())
+        {
+            // The name of the server's own file is of no use to a caller.
+            step["attempt"] = format!("/api/runs/{}/attempt.diff?step={index}", run.id).into();
+        }
         Ok(Run { approvals: Some(self.runs.approvals(&run.id)?), result, ..run })
     }
 
@@ -317,5 +324,7 @@ impl Service {
 }
 
 fn hide_paths(delivery: &mut Value) {
-    delivery.as_object_mut().into_iter().for_each(|it| it.retain(|key, _| key != "report" && key != "patch"));
+    if let Some(fields) = delivery.as_object_mut() {
+        fields.retain(|key, _| !["report", "patch", "attempts"].contains(&key.as_str()));
+    }
 }

@@ -1,9 +1,11 @@
-//! What a caller may ask of a run. Nothing here can loosen the sandbox, name a file to run or choose a model.
+//! What a caller may ask of a run. Nothing here can loosen the sandbox, allow an install, name a file to run or choose
+//! a model.
 
 use std::path::{Component, Path};
 
 use recoat_agent::task::MAX_STEPS;
 use recoat_config::{Options, Settings};
+use recoat_engine::Plan;
 use recoat_runs::Kind;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +21,7 @@ pub(crate) enum Work {
     Migrate,
     Agent,
     Organize,
+    Upgrade,
 }
 
 #[derive(Serialize, Deserialize, utoipa::ToSchema)]
@@ -57,11 +60,32 @@ pub(crate) struct Order {
     pub plan_only: bool,
     #[schema(minimum = 1, maximum = 200)]
     pub max_steps: Option<u32>,
+    /// For an upgrade, what moves together: `NAME`, `NAME==2.0`, `NAME@2` for npm, or `python3.N`. With no `targets`, `all`
+    /// or `since`, the run lists what is outdated.
+    #[serde(default)]
+    pub targets: Vec<String>,
+    /// Upgrade every outdated package in turn, and keep each that ends green.
+    #[serde(default)]
+    pub all: bool,
+    /// Mend the code for the dependencies that have changed since this git reference.
+    pub since: Option<String>,
+    /// Propose an upgrade's best attempt, even if tests still fail.
+    #[serde(default)]
+    pub allow_failing: bool,
+    /// With `python3.N`, stop supporting the versions before it.
+    #[serde(default)]
+    pub drop_older: bool,
 }
 
 impl From<Work> for Kind {
     fn from(work: Work) -> Self {
-        [Self::Audit, Self::Migrate, Self::Agent, Self::Organize][work as usize]
+        match work {
+            Work::Audit => Self::Audit,
+            Work::Migrate => Self::Migrate,
+            Work::Agent => Self::Agent,
+            Work::Organize => Self::Organize,
+            Work::Upgrade => Self::Upgrade,
+        }
     }
 }
 
@@ -72,6 +96,16 @@ impl Order {
 
     pub fn steps(&self) -> u32 {
         self.max_steps.unwrap_or(MAX_STEPS)
+    }
+
+    pub fn plan(&self) -> Plan {
+        Plan {
+            targets: self.targets.clone(),
+            all: self.all,
+            since: self.since.clone(),
+            allow_failing: self.allow_failing,
+            drop_older: self.drop_older,
+        }
     }
 
     pub fn settings(&self, operators: &Settings) -> Settings {
@@ -100,11 +134,12 @@ impl Order {
         }
         let root = self.project.as_deref().map(|name| service.root(name)).transpose()?;
         let words = self.select.iter().chain(&self.ignore).chain(&self.path).chain(&self.target);
+        let words = words.chain(&self.targets).chain(&self.since);
         match self.task.as_deref().map(|task| !task.trim().is_empty()) {
             // The log keeps each request for good.
-            _ if words.map(|word| word.len() + 1).sum::<usize>() > MOST_BYTES => {
-                invalid(&format!("`select`, `ignore` and `path` may have {MOST_BYTES} bytes in all"))
-            }
+            _ if words.map(|word| word.len() + 1).sum::<usize>() > MOST_BYTES => invalid(&format!(
+                "`select`, `ignore`, `path` and `targets` may have {MOST_BYTES} bytes in all"
+            )),
             _ if !self.path.iter().all(is_inside) => {
                 invalid("`path` must be relative, and inside the project")
             }
@@ -118,7 +153,11 @@ impl Order {
             has_task if has_task != (self.kind == Work::Agent).then_some(true) => {
                 invalid("an agent's run needs a `task`, and no other takes one")
             }
-            _ => Ok(()),
+            _ if self.plan() == Plan::default() => Ok(()),
+            _ if self.kind != Work::Upgrade => {
+                invalid("only an upgrade takes `targets`, `all`, `since`, `allow_failing` and `drop_older`")
+            }
+            _ => self.plan().check().or_else(|error| invalid(&error.to_string())),
         }
     }
 }

@@ -54,6 +54,7 @@ impl Service {
         let (flags, delivery) = (order.settings(&self.setup.flags), Delivery::default());
         let mut workspace = self.workspace(&info.root, order.path.as_slice(), flags.clone())?;
         let model = if order.needs_model() { self.model()? } else { None };
+        let plan = order.plan();
         run.watch(observer, |observer| {
             match (order.kind, &model) {
                 (Work::Audit, _) => {
@@ -71,6 +72,18 @@ impl Service {
                         &delivery,
                         observer,
                     )?;
+                }
+                (Work::Upgrade, _) if plan.is_empty() => {
+                    let outdated = json!(recoat_engine::outdated(&workspace, observer)?);
+                    run.attach(Artifact::Json, outdated.to_string().as_bytes())?;
+                    run.finish(outdated)?;
+                }
+                (Work::Upgrade, None) => {
+                    _ = recoat_engine::upgrade(run, &workspace, &plan, &delivery, observer)?
+                }
+                (Work::Upgrade, Some(model)) => {
+                    let help = Help { model, edits: order.model_edits };
+                    repair::upgrade(run, &workspace, help, &plan, &delivery, observer)?;
                 }
                 (Work::Organize, model) => {
                     recoat_agent::organize::organize(
