@@ -3,6 +3,7 @@
 mod access;
 mod clients;
 mod lifetime;
+mod upgrading;
 
 use recoat_tests::model::{Say, Scripted, Wire};
 use recoat_tests::serving::Serving;
