@@ -15,6 +15,7 @@ use crate::least::Search;
 use crate::needs::{Needs, Use, locked};
 use crate::project::{PythonProject, own_install};
 use crate::request::{Moved, Request};
+use crate::runnable::needed_versions;
 use crate::tools::{Problem, Resolution, bundled_setuptools};
 use crate::update::Update;
 
@@ -29,6 +30,7 @@ pub struct Bump {
 
 /// How alike two names must be for one to be offered as what was meant.
 const NEAR_NAME: f64 = 0.85;
+const MOST_IMPORT_ROUNDS: usize = 3;
 
 impl PythonProject<'_> {
     /// `earlier` holds changes that the project does not show yet. The results start from those.
@@ -58,7 +60,9 @@ impl PythonProject<'_> {
                 .join(", ");
         let goal = format!("move to {subject}");
         self.ask_leave(&goal)?;
-        self.installer.step(format!("Getting {subject} with {}", self.installer.name()));
+        if !request.raise_floor {
+            self.installer.step(format!("Getting {subject} with {}", self.installer.name()));
+        }
 
         let targets = self.choose_versions(&base, &asked, old, &goal)?;
         let is_same = |(name, version): (&String, &String)| old.packages.get(name) == Some(version);
@@ -87,44 +91,67 @@ impl PythonProject<'_> {
         };
 
         let mut notes = Vec::new();
-        let (environment, moved) = loop {
-            let mut search = Search {
-                installer: &self.installer,
-                base: &base,
-                problem: problem.clone(),
-                held: held.clone(),
-                goal: &goal,
+        let mut build =
+            |project: &mut Self, problem: &Problem, held: &BTreeMap<String, Version>| -> Result<_, Error> {
+                let (problem, held) = (problem.clone(), held.clone());
+                let resolution =
+                    Search { installer: &project.installer, base: &base, problem, held, goal: &goal }
+                        .run()?;
+                let moved = moved_by(&resolution);
+                // The project's own metadata must name the new versions, or `pkg_resources` refuses its entry points.
+                let mut draft = Update::new(before.clone(), &needs, request, &moved, &base, BTreeMap::new());
+                draft.edit_manifests()?;
+                project.copy.show(&draft.files.changes())?;
+                let own = own_install(&draft.files, &needs);
+                let key = project.installer.key(&base, &resolution.lines().join("\n"), &own);
+                let environment = project.installer.provide(&key, |folder| {
+                    notes.extend(project.fill(&base, folder, &needs, &own, &resolution, &goal)?);
+                    Ok(())
+                })?;
+                Ok((environment, moved))
             };
-            let resolution = search.run()?;
-            let moved = moved_by(&resolution);
-            // The project's own metadata must name the new versions, or `pkg_resources` refuses its entry points.
-            let mut draft = Update::new(before.clone(), &needs, request, &moved, &base, BTreeMap::new());
-            draft.edit_manifests()?;
-            self.copy.show(&draft.files.changes())?;
-            let own = own_install(&draft.files, &needs);
-            let key = self.installer.key(&base, &resolution.lines().join("\n"), &own);
-            let built = self.installer.provide(&key, |folder| {
-                notes.extend(self.fill(&base, folder, &needs, &own, &resolution, &goal)?);
-                Ok(())
-            });
+        let moves_python = base.version != old.version;
+        let (mut environment, mut moved) = loop {
+            let refusal = match build(self, &problem, &held) {
+                Err(Error::Refused(refusal)) if moves_python => refusal,
+                other => break other?,
+            };
             // Only its build shows that an old release cannot be compiled for a new Python. The newest has the best chance.
-            let unbuilt = match &built {
-                Err(Error::Refused(refusal)) if base.version != old.version => held
-                    .keys()
-                    .find(|name| {
-                        refusal.words.contains(*name)
-                            && refusal.reason.to_lowercase().replace('_', "-").contains(*name)
-                    })
-                    .cloned(),
-                _ => None,
-            };
-            match unbuilt.and_then(|name| held.remove_entry(&name)) {
+            match refusal.unbuilt.as_ref().and_then(|name| held.remove_entry(name)) {
                 Some((name, version)) => {
                     problem.constraints.push(format!("{name}>={}", version.without_local()))
                 }
-                None => break (built?, moved),
+                None => return Err(Error::Refused(refusal)),
             }
         };
+        // One package's fault can hide another's, so the check is made again after each rise.
+        let rounds = if moves_python { MOST_IMPORT_ROUNDS } else { 0 };
+        for _ in 0..rounds {
+            let present = held
+                .keys()
+                .filter_map(|name| Some((name.clone(), environment.packages.get(name)?.parse().ok()?)));
+            let needed = needed_versions(
+                &self.installer,
+                &base,
+                [&old.python, &environment.python],
+                &present.collect(),
+            )?;
+            if needed.is_empty() {
+                break;
+            }
+            held.extend(needed);
+            match build(self, &problem, &held) {
+                // The tests may never import that package.
+                Err(Error::Refused(refusal)) => {
+                    self.note(format!(
+                        "A package that the new Python cannot import has to stay as it is: {}",
+                        refusal.reason
+                    ));
+                    break;
+                }
+                other => (environment, moved) = other?,
+            }
+        }
 
         let pythons = distributions(&environment.python)
             .into_iter()

@@ -42,7 +42,7 @@ pub enum Error {
     #[error("{path} is not valid: {reason}")]
     Unreadable { path: String, reason: String },
     #[error(transparent)]
-    Refused(#[from] Refusal),
+    Refused(Box<Refusal>),
     #[error(transparent)]
     Io(#[from] IoError),
 }
@@ -69,4 +69,12 @@ pub struct Refusal {
     pub advice: String,
     /// The normalised words of all that it said about the failure, which include the packages at fault.
     pub(crate) words: BTreeSet<String>,
+    /// The package whose build failed, if that is what happened.
+    pub(crate) unbuilt: Option<String>,
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(Box::new(refusal))
+    }
 }

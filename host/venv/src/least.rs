@@ -33,7 +33,7 @@ impl Search<'_> {
             let (risen, held): (Vec<String>, Vec<String>) =
                 blamed.cloned().partition(|name| rising.contains_key(name));
             if held.is_empty() && !self.allow_builds(&risen)? {
-                return Err(refusal.into());
+                return Err(Error::Refused(refusal));
             }
             rising.extend(held.into_iter().map(|name| (name, None)));
         };
@@ -42,22 +42,17 @@ impl Search<'_> {
             else {
                 continue;
             };
-            let mut lowest = found.clone();
-            let mut candidates = &self.releases(&name, &found)?[..];
-            // The first candidate is the old version, or the first with a wheel, and usually does.
-            let mut next = 0;
-            while let Some(candidate) = candidates.get(next) {
-                rising.insert(name.clone(), Some(candidate.clone()));
+            let releases = self.releases(&name, &found)?;
+            let lowest = lowest_that(&releases, |ceiling| {
+                rising.insert(name.clone(), Some(ceiling.clone()));
                 match self.attempt(&rising) {
-                    Ok(resolution) => {
-                        (best, lowest, candidates) = (resolution, candidate.clone(), &candidates[..next])
-                    }
-                    Err(Error::Refused(_)) => candidates = &candidates[next + 1..],
+                    Ok(resolution) => best = resolution,
+                    Err(Error::Refused(_)) => return Ok(false),
                     Err(error) => return Err(error),
                 }
-                next = candidates.len() / 2;
-            }
-            rising.insert(name, Some(lowest));
+                Ok(true)
+            })?;
+            rising.insert(name, Some(lowest.unwrap_or(&found).clone()));
         }
         Ok(best)
     }
@@ -109,4 +104,21 @@ impl Search<'_> {
             listed => listed,
         }
     }
+}
+
+/// Bisects releases of which all work from some point on. The first often does, so it is tried first.
+pub fn lowest_that(
+    mut releases: &[Version],
+    mut works: impl FnMut(&Version) -> Result<bool, Error>,
+) -> Result<Option<&Version>, Error> {
+    let (mut lowest, mut next) = (None, 0);
+    while let Some(release) = releases.get(next) {
+        if works(release)? {
+            (lowest, releases) = (Some(release), &releases[..next]);
+        } else {
+            releases = &releases[next + 1..];
+        }
+        next = releases.len() / 2;
+    }
+    Ok(lowest)
 }

@@ -13,6 +13,7 @@ mod needs;
 mod project;
 mod releases;
 mod request;
+mod runnable;
 mod tools;
 mod update;
 mod user;

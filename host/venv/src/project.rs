@@ -15,7 +15,7 @@ use crate::error::{Error, Refusal};
 use crate::files::{Files, VERSION_FILE};
 use crate::installed::{Origin, PythonEnvironment, distributions, is_optional};
 use crate::interpreter::Base;
-use crate::needs::{Need, Needs, Use, locked, needs_pytest};
+use crate::needs::{Need, Needs, Use, locked, runner_packages};
 use crate::releases::Releases;
 use crate::tools::{Installer, OwnInstall, Problem, Resolution};
 
@@ -84,8 +84,8 @@ impl<'a> PythonProject<'a> {
         let firm = needs.all.iter().filter(|need| {
             need.usage == Use::Runtime && need.declared.marker.is_none() && !need.declared.is_conditional
         });
-        let pytest = needs_pytest(&files, &self.workspace.options.runner.choice()?).then_some("pytest");
-        let mut wanted = firm.map(|need| need.declared.name.as_str()).chain(pytest);
+        let runner = runner_packages(&files, &self.workspace.options.runner.choice()?);
+        let mut wanted = firm.map(|need| need.declared.name.as_str()).chain(runner);
         let Some(lacking) = wanted.find(|name| !own.packages.contains_key(*name) && !needs.is_own(name))
         else {
             return Ok(own);
@@ -131,7 +131,7 @@ impl<'a> PythonProject<'a> {
                 only_wheels = true;
             } else if blamed.is_empty() || blamed.len() == names.len() || unknown.len() > 2 + names.len() / 4
             {
-                return Err(refusal.into());
+                return Err(Error::Refused(refusal));
             }
             names.retain(|name| !blamed.contains(name));
             unknown.extend(
@@ -218,11 +218,11 @@ impl<'a> PythonProject<'a> {
             Some(own) if !pins_python => self.base_of(&own)?,
             _ => Base::for_project(files, &needs)?,
         };
-        let has_pytest =
-            needs_pytest(&self.files, &self.workspace.options.runner.choice()?) && !needs.is_own("pytest");
+        let mut runner = runner_packages(&self.files, &self.workspace.options.runner.choice()?);
+        runner.retain(|name| !needs.is_own(name));
         let own = own_install(files, &needs);
         let key =
-            self.installer.key(&base, &format!("{:?}", problem(&needs, Use::Development, has_pytest)), &own);
+            self.installer.key(&base, &format!("{:?}", problem(&needs, Use::Development, &runner)), &own);
         if let Some(found) = self.installer.find(&key) {
             return Ok(found);
         }
@@ -237,7 +237,7 @@ impl<'a> PythonProject<'a> {
         let environment = self.installer.provide(&key, |folder| {
             let computed = self.computed_requirements(&base, &needs, &own)?;
             let mut attempt = |usage, only_wheels| {
-                let mut problem = Problem { only_wheels, ..problem(&needs, usage, has_pytest) };
+                let mut problem = Problem { only_wheels, ..problem(&needs, usage, &runner) };
                 problem.requirements.extend(computed.iter().cloned());
                 let resolution = self.resolve_as_locked(&base, problem, &needs, goal, &mut notes)?;
                 notes.extend(self.fill(&base, folder, &needs, &own, &resolution, goal)?);
@@ -250,7 +250,7 @@ impl<'a> PythonProject<'a> {
             // An older release may have a wheel where the newest cannot be built, and the tests may do without the
             // developers' other tools.
             let has_tools = needs.all.iter().any(|need| need.usage == Use::Development);
-            let fallbacks = [(first.words.contains("build"), Use::Development, true), (has_tools, Use::Tests, false)];
+            let fallbacks = [(first.unbuilt.is_some(), Use::Development, true), (has_tools, Use::Tests, false)];
             for (_, usage, only_wheels) in fallbacks.into_iter().filter(|(may_help, ..)| *may_help) {
                 match attempt(usage, only_wheels) {
                     Err(Error::Refused(_)) => continue,
@@ -262,7 +262,7 @@ impl<'a> PythonProject<'a> {
                 }
             }
             let advice = format!("{} This was on Python {major}.{minor}; --python names another, or an environment that works.", first.advice);
-            Err(Refusal { advice, ..first }.into())
+            Err(Refusal { advice, ..*first }.into())
         });
         notes.into_iter().for_each(|note| self.note(note));
         environment
@@ -306,7 +306,7 @@ impl<'a> PythonProject<'a> {
                 }
             }
         }
-        Err(first.into())
+        Err(Error::Refused(first))
     }
 
     /// What the project requires according to its build, where its manifests do not say.
@@ -341,10 +341,11 @@ impl<'a> PythonProject<'a> {
 }
 
 /// What the manifests and the lockfile ask for, as far as `usage`.
-fn problem(needs: &Needs, usage: Use, has_pytest: bool) -> Problem {
+fn problem(needs: &Needs, usage: Use, runner: &[&str]) -> Problem {
     let wanted = needs.all.iter().filter(|need| need.usage <= usage).map(|need| need.requirement.to_string());
-    let requirements =
-        BTreeSet::from_iter(wanted.chain(needs.unnamed.clone()).chain(has_pytest.then(|| "pytest".into())));
+    let requirements = BTreeSet::from_iter(
+        wanted.chain(needs.unnamed.clone()).chain(runner.iter().map(ToString::to_string)),
+    );
     let from_index = needs
         .lock
         .iter()

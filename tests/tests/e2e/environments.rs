@@ -34,7 +34,14 @@ fn first_releases() -> Vec<Wheel> {
 fn later_releases() -> Vec<Wheel> {
     let base = |version| Wheel::new("base", version, "");
     let broken = |name, version| Wheel::new(name, version, "raise ImportError('too far')\n");
-    vec![acme("2.0").requires("base>=1.2"), broken("acme", "2.1"), base("1.1"), base("1.2"), broken("base", "1.3"), calm("2.0", "?")]
+    vec![
+        acme("2.0").requires("base>=1.2"),
+        broken("acme", "2.1"),
+        base("1.1"),
+        base("1.2"),
+        broken("base", "1.3"),
+        calm("2.0", "?"),
+    ]
 }
 
 fn all_releases() -> Vec<Wheel> {
@@ -62,7 +69,10 @@ fn lock_and_wait(project: &Project, index: &Index, command_line: &str) {
 #[track_caller]
 fn assert_locks(lock: &str, versions: &[(&str, &str)]) {
     for (name, version) in versions {
-        assert!(lock.contains(&format!("name = \"{name}\"\nversion = \"{version}\"")), "no {name} {version} in:\n{lock}");
+        assert!(
+            lock.contains(&format!("name = \"{name}\"\nversion = \"{version}\"")),
+            "no {name} {version} in:\n{lock}"
+        );
     }
 }
 
@@ -147,23 +157,49 @@ fn compiled_requirements_are_written_by_their_tool_and_keep_their_header() {
 }
 
 #[test]
-fn a_new_python_raises_only_what_cannot_be_installed_there() {
+fn a_new_python_raises_only_what_cannot_run_there() {
     let for_python = |version, tag: &str| acme(version).requires("base").tag(&format!("{tag}-none-any"));
-    let acmes = [for_python("1.0", "cp311"), for_python("1.1", "cp311"), for_python("1.2", "cp313"), for_python("1.3", "cp313")];
-    let index = Index::new(&[&acmes[..], &[Wheel::new("base", "1.0", ""), calm("1.0", "!"), calm("2.0", "?")]].concat());
+    let acmes = [
+        for_python("1.0", "cp311"),
+        for_python("1.1", "cp311"),
+        for_python("1.2", "cp313"),
+        for_python("1.3", "cp313"),
+    ];
+    // Every Python installs these, but 3.13 imports only the last two.
+    let base = |version, source| Wheel::new("base", version, source);
+    let bases = [base("1.0", "import imp"), base("1.1", "import imp"), base("1.2", ""), base("1.3", "")];
+    let index = Index::new(&[&acmes[..], &bases, &[calm("1.0", "!"), calm("2.0", "?")]].concat());
     let project = pinned_project();
     project.write(".python-version", "3.11\n");
     let upgrade = |target| {
         let mut command = index.recoat(&project, Installer::Uv, &["upgrade", target, "--install", "--apply"]);
         let path = command.get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap().to_owned();
-        let pythons = [python311(), python313()].map(|python| Path::new(&python).parent().unwrap().to_owned());
+        let pythons =
+            [python311(), python313()].map(|python| Path::new(&python).parent().unwrap().to_owned());
         command.env("PATH", env::join_paths(pythons.into_iter().chain(env::split_paths(&path))).unwrap());
         run(command)
     };
     upgrade("python3.29").exits(2).says("found no Python 3.29");
     upgrade("python3.13").exits(0);
-    assert_eq!(project.read("requirements.txt"), "acme==1.2  # greets\nbase==1.0\ncalm==1.0\n");
+    assert_eq!(project.read("requirements.txt"), "acme==1.2  # greets\nbase==1.2\ncalm==1.0\n");
     assert_eq!(project.read(".python-version"), "3.13\n");
+}
+
+#[test]
+fn a_projects_own_folder_of_wheels_needs_no_index() {
+    let options = "--no-index\n--find-links wheels\n";
+    let project = project_with(&[
+        ("requirements.txt", &format!("{options}-r base.txt\n")),
+        ("base.txt", "acme==1.0\nbase==1.2\ncalm==1.0\n"),
+    ]);
+    all_releases().iter().for_each(|wheel| _ = wheel.write(&project.root().join("wheels")));
+    let index = Index::new(&[]);
+    for installer in [Installer::Uv, Installer::Pip] {
+        run(index.recoat(&project, installer, &["upgrade", "acme<2.1", "--install"]))
+            .exits(0)
+            .says("acme from 1.0 to 2.0");
+    }
+    assert!(index.server.asked().is_empty());
 }
 
 #[test]
@@ -172,16 +208,20 @@ fn a_conflict_gives_the_resolvers_reason_and_changes_nothing() {
     let index = Index::new(&[acme("1.0"), acme("2.0"), Wheel::new("base", "1.0", ""), capped]);
     let project = pinned_project();
     let before = project.files();
-    let ran = run(index.recoat(&project, Installer::Uv, &UPGRADE)).says("depends on acme<2");
+    let ran = run(index.recoat(&project, Installer::Uv, &UPGRADE)).says("calm depend on acme<2");
     assert_ne!(ran.code, 0);
-    run(index.recoat(&project, Installer::Uv, &["upgrade", "acmee", "--install"])).exits(2).says("did you mean acme?");
+    run(index.recoat(&project, Installer::Uv, &["upgrade", "acmee", "--install"]))
+        .exits(2)
+        .says("did you mean acme?");
     assert_eq!(project.files(), before);
 }
 
 #[test]
 fn nothing_is_fetched_without_leave() {
     let (project, index) = (pinned_project(), Index::new(&all_releases()));
-    run(index.recoat(&project, Installer::Uv, &["upgrade", "acme==2.0", "--apply"])).exits(2).says("--install");
+    run(index.recoat(&project, Installer::Uv, &["upgrade", "acme==2.0", "--apply"]))
+        .exits(2)
+        .says("--install");
     assert!(index.server.asked().is_empty());
 }
 
@@ -203,13 +243,20 @@ fn the_project_is_imported_from_its_copy_with_its_metadata_and_scripts() {
         class Installed(unittest.TestCase):\n    def test_is_installed(self):\n        \
         self.assertEqual(metadata.version('app'), '1.0')\n        \
         self.assertEqual(subprocess.run(['greet'], capture_output=True, text=True).stderr, 'hello!\\n')\n";
-    let manifest = PYPROJECT.replace("\"calm\"", "\"calm==1.0\", \"base==1.0\"") + "scripts = { greet = \"app:greet\" }\n";
-    let project = Project::new(&[("src/app/__init__.py", APP), ("test_app.py", test), ("pyproject.toml", &manifest)]);
+    let manifest = PYPROJECT.replace("\"calm\"", "\"calm==1.0\", \"base==1.0\"")
+        + "scripts = { greet = \"app:greet\" }\n";
+    let project =
+        Project::new(&[("src/app/__init__.py", APP), ("test_app.py", test), ("pyproject.toml", &manifest)]);
     // A plugin requires the project, whose release must not take the copy's place.
     project.write("requirements-test.txt", "plugin\n");
-    let others = [Wheel::new("plugin", "1.0", "").requires("app"), Wheel::new("app", "0.9", "raise ImportError('stale')\n")];
+    let others = [
+        Wheel::new("plugin", "1.0", "").requires("app"),
+        Wheel::new("app", "0.9", "raise ImportError('stale')\n"),
+    ];
     let index = Index::new(&[&all_releases()[..], &others].concat());
-    let report = run(index.recoat(&project, Installer::Uv, &[&UPGRADE[..], &["--format", "json"]].concat())).exits(0).json();
+    let report = run(index.recoat(&project, Installer::Uv, &[&UPGRADE[..], &["--format", "json"]].concat()))
+        .exits(0)
+        .json();
     assert_eq!(report["tests"]["reference"]["passed"], 1, "{report:#}");
 }
 
@@ -231,7 +278,11 @@ fn a_login_from_pip_conf_is_used_but_neither_shown_nor_given_to_a_build() {
     let mut command = project.with_installer(binary(), Installer::Uv);
     let folder = project.user_folder().join(".config/pip");
     fs::create_dir_all(&folder).unwrap();
-    fs::write(folder.join("pip.conf"), format!("[global]\nindex-url = {}\n", index.url.replace("//", "//ann:s3cret@"))).unwrap();
+    fs::write(
+        folder.join("pip.conf"),
+        format!("[global]\nindex-url = {}\n", index.url.replace("//", "//ann:s3cret@")),
+    )
+    .unwrap();
     command.args(UPGRADE);
     let ran = run(command).exits(0).says("no login seen");
     assert!(!(ran.stdout + &ran.stderr).contains("s3cret"));
@@ -246,18 +297,32 @@ fn a_kill_during_an_install_loses_nothing_and_a_finished_environment_is_reused()
     let shelves = project.home().join("cache/environments/1");
     let index = Index::guarded(&all_releases(), move |asked| {
         // The second environment is the new one. Once it exists, the resolving is over and the install has begun.
-        let children = |folder: &Path| Vec::from_iter(fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()));
-        let mut environments = children(&shelves).into_iter().flat_map(|store| children(&store.join("shelf")));
-        let is_empty = |folder: &Path| {
-            folder.join("pyvenv.cfg").exists() && children(&folder.join("lib")).iter().all(|python| children(&python.join("site-packages")).is_empty())
+        let children = |folder: &Path| {
+            Vec::from_iter(fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()))
         };
-        if asked.path.contains("acme-2.0") && environments.any(|folder| is_empty(&folder)) && reached.send(()).is_ok() {
+        let mut environments =
+            children(&shelves).into_iter().flat_map(|store| children(&store.join("shelf")));
+        let is_empty = |folder: &Path| {
+            folder.join("pyvenv.cfg").exists()
+                && children(&folder.join("lib"))
+                    .iter()
+                    .all(|python| children(&python.join("site-packages")).is_empty())
+        };
+        if asked.path.contains("acme-2.0")
+            && environments.any(|folder| is_empty(&folder))
+            && reached.send(()).is_ok()
+        {
             _ = released.recv();
         }
         None
     });
     let before = project.files();
-    let mut child = index.recoat(&project, Installer::Uv, &UPGRADE).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = index
+        .recoat(&project, Installer::Uv, &UPGRADE)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let has_begun = waiting.recv_timeout(Duration::from_secs(180));
     child.kill().unwrap();
     child.wait().unwrap();

@@ -16,7 +16,7 @@ use recoat_manifest::{
 use self::locked::{Lock, Locked};
 pub use self::own::OwnPackage;
 pub use self::pythons::{Pythons, releases_of};
-pub use self::testing::{Use, needs_pytest};
+pub use self::testing::{Use, runner_packages};
 use crate::error::Error;
 use crate::files::{Files, LOCKFILES, PYPROJECT, at, folder_of, items, joined};
 use crate::indexes::Indexes;

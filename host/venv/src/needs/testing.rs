@@ -52,8 +52,21 @@ pub fn tox_extras(files: &Files) -> Vec<String> {
         .collect()
 }
 
-/// Whether the tests cannot run without pytest.
-pub fn needs_pytest(files: &Files, runner: &RunnerChoice) -> bool {
+const RUNNER_FILES: [&str; 4] = ["pytest.ini", PYPROJECT, "setup.cfg", "tox.ini"];
+
+/// The packages without which the runner would not start, whether or not a manifest names them.
+pub fn runner_packages(files: &Files, runner: &RunnerChoice) -> Vec<&'static str> {
+    if !needs_pytest(files, runner) {
+        return Vec::new();
+    }
+    let mut settings = RUNNER_FILES
+        .iter()
+        .flat_map(|path| runner_config(path, &files.text(path).ok().flatten().unwrap_or_default()));
+    let measures = settings.any(|line| line.split('#').next().is_some_and(|code| code.contains("--cov")));
+    if measures { vec!["pytest", "pytest-cov"] } else { vec!["pytest"] }
+}
+
+fn needs_pytest(files: &Files, runner: &RunnerChoice) -> bool {
     let text = |path: &str| files.text(path).ok().flatten().unwrap_or_default();
     let is_configured = |path: &&str| files.has(path) && !runner_config(path, &text(path)).is_empty();
     let is_for_pytest = |path: &String| {
@@ -72,10 +85,7 @@ pub fn needs_pytest(files: &Files, runner: &RunnerChoice) -> bool {
     match runner {
         RunnerChoice::Pytest => true,
         RunnerChoice::Command(line) => line.contains("pytest"),
-        RunnerChoice::Auto => {
-            ["pytest.ini", PYPROJECT, "setup.cfg", "tox.ini"].iter().any(is_configured)
-                || files.paths.iter().any(is_for_pytest)
-        }
+        RunnerChoice::Auto => RUNNER_FILES.iter().any(is_configured) || files.paths.iter().any(is_for_pytest),
         _ => false,
     }
 }

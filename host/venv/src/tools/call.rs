@@ -230,8 +230,15 @@ impl<'a> Call<'a> {
             true => " Your logins were withheld, since build scripts could have read them.".into(),
             false => String::new(),
         };
-        Err(Refusal { goal: goal.into(), tool: self.tool, reason, advice, words: complaint::words(&output) }
-            .into())
+        Err(Refusal {
+            goal: goal.into(),
+            tool: self.tool,
+            reason,
+            advice,
+            words: complaint::words(&output),
+            unbuilt: complaint::unbuilt(&output),
+        }
+        .into())
     }
 
     /// Writes the user's settings into the tools' home folder, and returns the variables that go with them.

@@ -1,8 +1,10 @@
 //! Finds in a tool's output why it failed.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use recoat_manifest::normalised;
+use regex::Regex;
 
 const MOST_LETTERS: usize = 900;
 /// How the lines begin with which pip, uv and Poetry start to explain a failure.
@@ -39,7 +41,7 @@ pub fn reason(output: &str) -> String {
     let openings = ["error:", "ERROR:", "×", "╰─▶", "├─▶", "│"];
     let said =
         said.map(|line| openings.iter().fold(line, |line, opening| line.trim_start_matches(opening)).trim());
-    let letters = Vec::from_iter(Vec::from_iter(said).join(" ").chars());
+    let letters = Vec::from_iter(Vec::from_iter(said).join(" ").replace(" cause: ", ": ").chars());
     if letters.len() <= MOST_LETTERS {
         return String::from_iter(letters);
     }
@@ -57,6 +59,15 @@ pub fn words(output: &str) -> BTreeSet<String> {
         })
         .map(normalised)
         .collect()
+}
+
+/// The package that a tool says it could not build.
+pub fn unbuilt(output: &str) -> Option<String> {
+    static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"Failed (?:to build|to download and build|building wheel for) [`']?([\w.-]+)")
+            .expect("the pattern is valid")
+    });
+    Some(normalised(&FAILURE.captures(output)?[1]))
 }
 
 #[cfg(test)]

@@ -128,16 +128,20 @@ impl Installer<'_> {
         &self,
         base: &Base,
         requirement: &str,
-        only_wheels: bool,
+        is_tool: bool,
     ) -> Result<PythonEnvironment, Error> {
         let own = OwnInstall::default();
-        self.provide(&self.key(base, requirement, &own), |folder| {
+        self.provide(&self.key(base, &format!("{requirement} {is_tool}"), &own), |folder| {
             self.step(format!("Getting {requirement} with {}", self.name()));
             let goal = format!("install {requirement}");
-            let problem =
-                Problem { requirements: vec![requirement.into()], only_wheels, ..Problem::default() };
+            let problem = Problem {
+                requirements: vec![requirement.into()],
+                only_wheels: is_tool,
+                ..Problem::default()
+            };
             self.install(base, folder, &self.resolve(base, &problem, &goal)?, &goal)?;
-            self.finish(base, folder, &own).map(drop)
+            // Only a tool is started often enough to be worth compiling.
+            if is_tool { self.finish(base, folder, &own).map(drop) } else { Ok(()) }
         })
     }
 
@@ -153,7 +157,7 @@ impl Installer<'_> {
 
     /// One that has only pip. It serves the others, which saves each of them seconds.
     pub(super) fn pip_environment(&self, base: &Base) -> Result<PythonEnvironment, Error> {
-        self.provide(&format!("pip {base:?}"), |folder| {
+        self.shared_store.provide(&format!("pip {base:?}"), &|| self.must_stop(), |folder| {
             self.create(base, folder, true)?;
             let environment = PythonEnvironment::of(&folder.join("bin/python"))?;
             let version = environment.packages.get("pip").and_then(|version| version.parse::<Version>().ok());
@@ -161,7 +165,7 @@ impl Installer<'_> {
             if version.is_some_and(|version| version < oldest) {
                 let installer = self.without_project();
                 let mut call = installer.pip_in(&environment.python, Trust::Wheels)?;
-                call.args(["install", "--only-binary=:all:", &format!("pip>={oldest}")]);
+                call.build_in(folder).args(["install", "--only-binary=:all:", &format!("pip>={oldest}")]);
                 call.run(&format!("get pip {oldest} or later"))?;
             }
             Ok(())
@@ -188,7 +192,7 @@ impl Installer<'_> {
                 "--seed",
                 "--python",
             ]);
-            call.args([&base.program, folder]);
+            call.build_in(folder).args([&base.program, folder]);
             return call.run(&goal).map(drop);
         }
         let mut call = Call::new(self, "Python", &base.program, Trust::Offline)?;

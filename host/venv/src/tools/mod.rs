@@ -30,6 +30,8 @@ pub struct Installer<'a> {
     /// The copy of the project in which every command starts, or an empty folder.
     pub folder: PathBuf,
     store: Store,
+    /// For pip itself, which no project's code can write and so all can share.
+    shared_store: Store,
     /// pip does the work if this is `None`.
     pub uv: Option<PathBuf>,
     pub user: UserSettings,
@@ -55,6 +57,7 @@ impl<'a> Installer<'a> {
             observer,
             folder: folder.into(),
             store: Store::open(&home.cache, run.map(|_| root))?,
+            shared_store: Store::open(&home.cache.join("tools"), None)?,
             uv: find_program("uv", root),
             user: UserSettings::read(),
             project_indexes: Indexes::default(),

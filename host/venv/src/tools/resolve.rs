@@ -58,7 +58,7 @@ impl Installer<'_> {
         }
         match self.resolve_with(Trust::Wheels, base, problem, goal) {
             Err(Error::Refused(first)) => match self.resolve_with(Trust::Builds, base, problem, goal) {
-                Err(Error::Refused(second)) => Err(Refusal { advice: second.advice, ..first }.into()),
+                Err(Error::Refused(second)) => Err(Refusal { advice: second.advice, ..*first }.into()),
                 other => other,
             },
             other => other,

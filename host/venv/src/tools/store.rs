@@ -27,7 +27,7 @@ pub struct Store {
 
 impl Store {
     pub fn open(cache: &Path, project: Option<&Path>) -> Result<Self, Error> {
-        let name = project.map_or("releases".into(), |root| digest(&root.to_string_lossy()));
+        let name = project.map_or("shared".into(), |root| digest(&root.to_string_lossy()));
         Ok(Self {
             root: std::path::absolute(cache.join(FOLDER).join(name)).map_err(Error::io("find", cache))?,
         })

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use recoat_machine::{Layout, find_program};
+use recoat_manifest::Group;
 use recoat_project::{Project, Scratch};
 use regex::Regex;
 
@@ -31,7 +32,9 @@ impl Update<'_> {
                 + usize::from(path.contains("dev"))
         });
         for path in ["uv.lock", "poetry.lock"].into_iter().chain(compiled) {
-            let Some(before) = self.files.text(path)? else { continue };
+            let Some(before) = self.files.text(path)?.filter(|text| self.is_affected(path, text)) else {
+                continue;
+            };
             copy.show(&self.files.changes())?;
             installer.step(format!("Updating {path}"));
             let relocked = match (self.files.project.check_writable(path), path) {
@@ -51,10 +54,26 @@ impl Update<'_> {
                 }
             }
         }
-        for (path, command) in LEFT.into_iter().filter(|(path, _)| self.files.has(path)) {
+        for (path, command) in Vec::from_iter(
+            LEFT.into_iter().filter(|(path, _)| self.files.has(path) && self.is_affected(path, "")),
+        ) {
             self.notes.push(format!("{path} is out of date. Once the patch is applied, run `{command}`."));
         }
         Ok(())
+    }
+
+    /// Whether the upgrade bears on a lockfile. A newer tool rewrites much of one even where nothing has moved.
+    fn is_affected(&self, path: &str, text: &str) -> bool {
+        let request = self.request;
+        let changes_pythons =
+            request.drop_older || request.python.is_some_and(|python| !self.needs.pythons.allow(python));
+        if !self.needs.compiled.contains_key(path) {
+            return changes_pythons || !self.moved.is_empty() || !request.add.is_empty();
+        }
+        let pins = recoat_manifest::declared(path, text).unwrap_or_default();
+        let is_main = pins.first().is_none_or(|pin| pin.group == Group::Runtime);
+        let has_moved = |moved: &Moved| moved.from.is_none() || pins.iter().any(|pin| pin.name == moved.name);
+        (is_main && request.python.is_some()) || self.moved.iter().any(has_moved)
     }
 
     /// A tool for lockfiles: the user's own, or else one that is installed for the purpose.
@@ -203,7 +222,7 @@ impl Update<'_> {
                     "{} --drop-older gives up the Pythons that the new releases cannot run on.",
                     refusal.advice
                 );
-                Refusal { advice, ..refusal }.into()
+                Refusal { advice, ..*refusal }.into()
             }
             other => other,
         }

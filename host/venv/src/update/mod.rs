@@ -113,7 +113,7 @@ impl<'a> Update<'a> {
             self.least_python(name).filter(|_| split.is_none() && !self.request.drop_older)
         {
             self.notes.push(format!(
-                "{name} {to} needs Python {major}.{minor}, but the project says that it runs on older ones; --drop-older gives those up."
+                "Code that needs {name} {to} cannot run before Python {major}.{minor}, which the project still allows; --drop-older gives up the older ones."
             ));
         }
         if *was_asked && !self.needs.declares(name) && !self.needs.lock.contains_key(name) {
