@@ -117,6 +117,13 @@ pub fn assemble(
     }
 }
 
+/// The line of a test command's output that best says why it failed.
+fn error_line(output: &str) -> Option<&str> {
+    let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
+    let names_error = |line: &&str| line.split([' ', ':']).next().is_some_and(|word| word.ends_with("Error"));
+    lines.clone().find(names_error).or_else(|| lines.next_back())
+}
+
 impl<'a> Assembler<'a> {
     fn new(trials: &'a mut ProjectTrials, decision: &'a Decision, state: ChangeSet) -> Self {
         trials.look_at(&state, Purpose::Fix);
@@ -342,7 +349,13 @@ impl<'a> Assembler<'a> {
                 continue;
             }
             let cause = causes.entry(Signature::of(failure)).or_insert_with(|| {
-                let Link { error, path, line } = self.link(failure);
+                let Link { mut error, path, line } = self.link(failure);
+                if failure.kind == "Exit" {
+                    error.extend(
+                        error_line(&self.decision.gate.outcome.output)
+                            .map(|said| format!(", after {said:.200}")),
+                    );
+                }
                 Cause {
                     error,
                     kind: failure.kind.clone(),
@@ -350,6 +363,7 @@ impl<'a> Assembler<'a> {
                     chain: failure.causes.iter().map(|cause| self.link(cause)).collect(),
                     path,
                     line,
+                    raised_in: failure.surroundings.raised_in.clone(),
                     blocks: 0,
                     tests: Vec::new(),
                 }

@@ -59,6 +59,8 @@ pub struct Failure {
 pub struct Surroundings {
     /// The function that it had called, if the error was raised in there.
     pub entered: Option<String>,
+    /// The installed module that was running last, if the error was raised beyond the project's frames.
+    pub raised_in: Option<String>,
     /// The class that the message names, and then its bases.
     pub named: Vec<String>,
     /// The classes of its variables and of their attributes, with their bases.

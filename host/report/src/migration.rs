@@ -134,6 +134,8 @@ pub struct Cause {
     pub chain: Vec<Link>,
     pub path: Option<String>,
     pub line: Option<u32>,
+    /// The module of an installed package in which it was raised.
+    pub raised_in: Option<String>,
     /// How many tests it holds back. For a module that does not import, those that the reference ran there.
     pub blocks: usize,
     pub tests: Vec<TestId>,

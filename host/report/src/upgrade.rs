@@ -58,7 +58,7 @@ pub enum Outcome {
     /// The project has that version already.
     Current,
     Failing,
-    /// The new version could not be installed.
+    /// The new version could not be installed, or the tests could not start on it.
     Unresolved,
     /// An interrupt or the time limit came first.
     Stopped,
@@ -166,7 +166,7 @@ impl UpgradeStep {
             (Outcome::Green, _) => format!("Upgraded {title}.{tests}"),
             (Outcome::Untested, _) => format!("Upgraded {title}, and ran no tests."),
             (Outcome::Current, _) => format!("Nothing to upgrade for {title}."),
-            (Outcome::Unresolved, _) => format!("Did not upgrade {title}, which cannot be installed."),
+            (Outcome::Unresolved, _) => format!("Did not upgrade {title}, which could not be tried."),
             (Outcome::Failing, true) => format!("Upgraded {title}, though it is not green.{tests}"),
             (Outcome::Failing, false) => format!("Did not upgrade {title}.{tests}"),
             (Outcome::Stopped, _) => format!("Did not upgrade {title}, since the run ended early."),

@@ -16,6 +16,7 @@ MOST_VALUES = 60
 MOST_CLASSES = 40
 NAMED_CLASS = re.compile(r"'([\w.]+)' object|type object '([\w.]+)'")
 FULL_NAME = re.compile(r"[A-Za-z0-9_.]{1,200}$")
+INSTALLED = re.compile(r"/(site|dist)-packages/")
 ANCESTRY = vars(type)["__mro__"].__get__
 SHORT_NAME = vars(type)["__name__"].__get__
 
@@ -26,18 +27,30 @@ namesakes = {}  # type: Dict[str, List[Any]]
 def surroundings(project, message, frames):
     # type: (Project, str, List[Any]) -> Dict[str, Any]
     own = [index for index, frame in enumerate(frames) if project.relative(frame.f_code.co_filename)]
-    if not own or sys.version_info < (3,):
+    if sys.version_info < (3,):
         return {}
     try:
+        if not own:
+            return {"raised_in": innermost_library(frames)}
         kinds = classes_in(frames[own[-1]])
         called = frames[own[-1] + 1 :]
         return {
             "entered": function_of(called[0]) if called else None,
+            "raised_in": innermost_library(called),
             "named": foreign(project, classes_named(message, kinds)),
             "classes": foreign(project, kinds),
         }
     except Exception:
         return {}
+
+
+def innermost_library(frames):
+    # type: (List[Any]) -> Optional[str]
+    for frame in reversed(frames):
+        module = frame.f_globals.get("__name__")
+        if INSTALLED.search(frame.f_code.co_filename) and type(module) is str and FULL_NAME.match(module):
+            return module
+    return None
 
 
 def class_of(value):

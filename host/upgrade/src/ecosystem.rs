@@ -44,7 +44,7 @@ pub trait Ecosystem {
     /// Builds the new environment. `None` if the project is there already.
     fn bump(&mut self, goal: &Goal) -> Result<Option<Sides>, Error>;
 
-    /// Builds it again with the packages that an attempt has shown to be missing, if there are any.
+    /// Builds it again with the packages that an attempt has shown to be missing or too old, if there are any.
     fn supply(&mut self, attempt: &Report) -> Result<Option<Sides>, Error>;
 
     /// On top of a step's `results`, the files with which the manifests no longer allow the old versions.

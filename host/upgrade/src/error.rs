@@ -42,6 +42,10 @@ impl Error {
         match self {
             Self::Python(error) => error.is_refusal(),
             Self::Npm(error) => error.is_refusal(),
+            // A new version of the test runner, or of a plugin for it, may keep it from starting.
+            Self::Migrate(error) => {
+                matches!(error, recoat_migrate::Error::Runner(_) | recoat_migrate::Error::NoTests { .. })
+            }
             _ => false,
         }
     }

@@ -27,6 +27,8 @@ pub struct Python<'a> {
     new: Option<PythonEnvironment>,
     /// What the new environment was built for.
     request: Request,
+    /// The packages of that request that nobody asked for, and that are in it since they fail on the new Python.
+    too_old: BTreeSet<String>,
     /// Under `--since`, the environment that the manifests name now, to which a request only adds.
     current: Option<PythonEnvironment>,
 }
@@ -55,6 +57,7 @@ impl<'a> Python<'a> {
             old: None,
             new: None,
             request: Request::default(),
+            too_old: BTreeSet::new(),
             current: None,
         })
     }
@@ -102,8 +105,11 @@ impl<'a> Python<'a> {
         let old = self.old()?;
         let start = self.current.as_ref().unwrap_or(&old);
         let Bump { environment, moved, files } = self.project.bump(start, &request, &self.context.kept())?;
-        let asked: BTreeSet<String> =
-            moved.into_iter().filter(|moved| moved.was_asked).map(|moved| moved.name).collect();
+        let asked: BTreeSet<String> = moved
+            .into_iter()
+            .filter(|moved| moved.was_asked && !self.too_old.contains(&moved.name))
+            .map(|moved| moved.name)
+            .collect();
         self.request = request;
         self.sides(environment, &asked, files)
     }
@@ -195,7 +201,18 @@ impl Ecosystem for Python<'_> {
     }
 
     fn supply(&mut self, attempt: &Report) -> Result<Option<Sides>, Error> {
-        let (old, Some(new)) = (self.old()?, &self.new) else { return Ok(None) };
+        let (old, Some(new)) = (self.old()?, self.new.clone()) else { return Ok(None) };
+        if old.version != new.version && self.current.is_none() {
+            let workspace = self.workspace(self.context.project(), &new, Some(&old))?;
+            let mut failing = uses::failing_packages(&workspace, &attempt.causes);
+            failing.retain(|name| self.request.packages.iter().all(|other| name_in(other) != *name));
+            if !failing.is_empty() {
+                let mut request = self.request.clone();
+                request.packages.extend(failing.iter().cloned());
+                self.too_old.extend(failing);
+                return self.build(request).map(Some);
+            }
+        }
         let mut wanted: BTreeSet<String> =
             attempt.requirements.iter().map(|needed| needed.package.clone()).collect();
         wanted.retain(|package| !new.packages.contains_key(&name_in(package)));
@@ -218,10 +235,16 @@ impl Ecosystem for Python<'_> {
             .iter()
             .filter(|moved| moved.name != INTERPRETER)
             .filter(|moved| moved.asked || (moves_python && declared.contains(&moved.name)));
-        let packages: Vec<String> = needed.map(|moved| format!("{}=={}", moved.name, moved.to)).collect();
+        let mut packages: Vec<String> = needed.map(|moved| format!("{}=={}", moved.name, moved.to)).collect();
         if packages.is_empty() {
             return Ok(Vec::new());
         }
+        let others = self
+            .request
+            .packages
+            .iter()
+            .filter(|other| packages.iter().all(|own| name_in(own) != name_in(other)));
+        packages.extend(Vec::from_iter(others.cloned()));
         // The rest of the request stays, so that the environment which was tested is found again.
         let (old, request) = (self.old()?, Request { packages, raise_floor: true, ..self.request.clone() });
         let mut files =

@@ -5,8 +5,8 @@
 
 use recoat_config::Workspace;
 use recoat_migrate::{Handover, Session};
-use recoat_model::{Event, FileResult, PortedFiles, Severity, counted};
-use recoat_report::{Located, Migration, Outcome, Report, UpgradeStep};
+use recoat_model::{Event, FileResult, PortedFiles, Severity, TestId, counted};
+use recoat_report::{Located, Migration, Outcome, Report, Tests, UpgradeStep};
 
 use crate::backports::module_at;
 use crate::context::Context;
@@ -15,8 +15,8 @@ use crate::error::Error;
 use crate::mender::Mender;
 use crate::uses;
 
-/// How often the new environment is built again for packages that an attempt has shown to be missing.
-const MOST_SUPPLIES: usize = 3;
+/// How often the new environment is built again for packages that an attempt has shown to be missing or too old.
+const MOST_SUPPLIES: usize = 6;
 /// How many packages a step's title names.
 const MOST_TITLED: usize = 3;
 
@@ -47,8 +47,11 @@ pub struct Taken {
 
 enum Tried {
     Taken(Box<Taken>),
-    /// The attempt lacked packages, which these sides have.
-    Again(Box<Sides>),
+    /// The attempt lacked packages, which these sides have. `tests` counts the runs that it spent.
+    Again {
+        sides: Box<Sides>,
+        tests: Box<Tests>,
+    },
 }
 
 impl Taken {
@@ -63,7 +66,7 @@ impl Stages<'_> {
         let Some(mut sides) = ecosystem.bump(goal)? else {
             return Ok(Taken::untried(UpgradeStep::new(goal.title(), ecosystem.kind(), Outcome::Current)));
         };
-        let mut supplies = 0;
+        let mut spent: Vec<Tests> = Vec::new();
         loop {
             let step = UpgradeStep {
                 moved: sides.moved.clone(),
@@ -71,9 +74,18 @@ impl Stages<'_> {
                 ..UpgradeStep::new(title(&sides, goal), ecosystem.kind(), Outcome::Failing)
             };
             self.context.observer.tell(Event::Step(format!("Trying {}", step.title)));
-            match self.attempt(ecosystem, &sides, step, supplies < MOST_SUPPLIES)? {
-                Tried::Taken(taken) => return Ok(*taken),
-                Tried::Again(supplied) => (sides, supplies) = (*supplied, supplies + 1),
+            match self.attempt(ecosystem, &sides, step, spent.len() < MOST_SUPPLIES)? {
+                Tried::Taken(mut taken) => {
+                    if let Some(Report { tests, .. }) = &mut taken.report {
+                        tests.runs += spent.iter().map(|earlier| earlier.runs).sum::<u32>();
+                        tests.full_runs += spent.iter().map(|earlier| earlier.full_runs).sum::<u32>();
+                    }
+                    return Ok(*taken);
+                }
+                Tried::Again { sides: supplied, tests } => {
+                    sides = *supplied;
+                    spent.push(*tests);
+                }
             }
         }
     }
@@ -97,10 +109,15 @@ impl Stages<'_> {
         let mut attempt = session.snapshot(Handover::default())?;
         if may_supply && !attempt.report.stopped {
             match ecosystem.supply(&attempt.report) {
-                Ok(Some(supplied)) => return Ok(Tried::Again(Box::new(supplied))),
+                Ok(Some(supplied)) => {
+                    return Ok(Tried::Again {
+                        sides: Box::new(supplied),
+                        tests: Box::new(attempt.report.tests),
+                    });
+                }
                 Ok(None) => {}
                 Err(error) if error.is_refusal() || error.is_stop() => {
-                    step.reason = Some(format!("A package that it lacks cannot be added: {error}"));
+                    step.reason = Some(format!("A package that it needs cannot be had: {error}"));
                 }
                 Err(error) => return Err(error),
             }
@@ -135,6 +152,9 @@ impl Stages<'_> {
         };
         step.delivered = step.outcome.is_success()
             || (step.outcome == Outcome::Failing && self.on_failure == OnFailure::Attempt);
+        if step.outcome == Outcome::Failing && step.reason.is_none() && report.causes.is_empty() {
+            step.reason = Some(why_not_green(&report, &session.unrestored()?));
+        }
         (step.tests, step.still_failing) = (report.tests.reference, report.causes.clone());
         step.broken_uses =
             report.remaining.iter().filter(|finding| is_broken_use(finding, sides)).cloned().collect();
@@ -224,6 +244,17 @@ fn is_green(report: &Report, workspace: &Workspace) -> bool {
             && workspace.rules.find(&finding.rule).is_some_and(|(_, rule)| rule.upgrade)
     };
     report.is_done() && !report.remaining.iter().any(forbids)
+}
+
+/// For an attempt in which no test fails.
+fn why_not_green(report: &Report, unrestored: &[TestId]) -> String {
+    match unrestored.first() {
+        _ if report.tests.runner.is_some() && !report.tests.after.finished => {
+            "The tests did not run to their end.".into()
+        }
+        Some(first) => format!("No test fails, but {first} is now skipped, flaky or gone."),
+        None => "A use that the new version breaks could not be rewritten.".into(),
+    }
 }
 
 fn is_broken_use(finding: &Located, sides: &Sides) -> bool {

@@ -1,12 +1,12 @@
-//! Finds, without running anything, what a project uses and the new versions of its libraries have changed.
+//! Reads the two environments, for what a project uses that has changed, and for whose code an error arose in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use recoat_config::Workspace;
 use recoat_derive::{Gap, Use, broken_uses, explain};
 use recoat_packages::python::normalised;
-use recoat_packages::{Interpreters, Packages};
-use recoat_report::BrokenUse;
+use recoat_packages::{Interpreters, Packages, Side};
+use recoat_report::{BrokenUse, Cause};
 use recoat_syntax::{Document, Language};
 
 use crate::error::Error;
@@ -31,6 +31,19 @@ pub fn remarks(workspace: &Workspace) -> Result<Vec<Remark>, Error> {
     let remark =
         |(gap, paths): (Gap, _)| Remark { word: gap.word().into(), paths, text: explain(&gap, &packages) };
     Ok(by_gap.into_iter().map(remark).collect())
+}
+
+/// The installed packages whose own code has met something that a new Python lacks, as far as failures show that.
+pub fn failing_packages(workspace: &Workspace, causes: &[Cause]) -> BTreeSet<String> {
+    // Any other error in a library is as likely to be due to what the project gave it, unless no code of the project ran.
+    let is_about_python = |cause: &&Cause| {
+        cause.path.is_none()
+            || ["ImportError", "ModuleNotFoundError", "AttributeError"].contains(&cause.kind.as_str())
+    };
+    let packages = packages_of(workspace);
+    let owner =
+        |cause: &Cause| packages.installation(Side::After)?.distribution_of(cause.raised_in.as_ref()?);
+    causes.iter().filter(is_about_python).filter_map(owner).map(|name| normalised(&name)).collect()
 }
 
 fn packages_of(Workspace { project, options, .. }: &Workspace) -> Packages {

@@ -71,6 +71,14 @@ impl App {
         self.run(&format!("{line} --plugins=../acme.toml --format=json")).exits(code).json()
     }
 
+    #[track_caller]
+    fn move_to_python313(&self, flags: &str, code: i32) -> Value {
+        let programs = self.project.outside().join("bin");
+        fs::create_dir_all(&programs).unwrap();
+        _ = std::os::unix::fs::symlink(python313(), programs.join("python3.13"));
+        self.upgrade(&format!("python3.13 --apply --python={} {flags}", python311()), code)
+    }
+
     fn requirements(&self) -> String {
         self.project.read("pyproject.toml").split_once("dependencies = ").unwrap().1.trim().into()
     }
@@ -252,9 +260,7 @@ fn a_new_python_gets_rewrites_and_a_backport_and_keeps_the_old_one() {
     app.project
         .write("pyproject.toml", app.project.read("pyproject.toml").replace("dependencies", classifiers));
     app.project.write(".python-version", "3.11\n");
-    fs::create_dir_all(app.project.outside().join("bin")).unwrap();
-    std::os::unix::fs::symlink(python313(), app.project.outside().join("bin/python3.13")).unwrap();
-    let report = app.upgrade(&format!("python3.13 --apply --python={}", python311()), 0);
+    let report = app.move_to_python313("", 0);
     assert_eq!(step(&report)["title"], "python from 3.11 to 3.13");
     assert_eq!(report["changed"], json!([".python-version", "app.py", "pyproject.toml", "test_app.py"]));
     assert_eq!(step(&report)["added"], json!(["standard-imghdr; python_version >= '3.13'"]));
@@ -267,6 +273,51 @@ fn a_new_python_gets_rewrites_and_a_backport_and_keeps_the_old_one() {
         (app.project.read(".python-version"), &report["tests"]["full_runs"]),
         ("3.13\n".into(), &json!(4))
     );
+}
+
+#[test]
+fn a_dependency_whose_own_code_fails_on_the_new_python_is_raised() {
+    let app = App::new("'acme==1.0', 'rusty==1.0'", &[SUM_UP]);
+    app.index.publish(&Wheel::new("rusty", "1.0", "import imp"));
+    app.index.publish(&Wheel::new("rusty", "1.5", "import importlib"));
+    app.project.write("app.py", format!("import rusty\n{}", app.project.read("app.py")));
+    let report = app.move_to_python313("", 0);
+    assert_eq!(
+        step(&report)["moved"][1],
+        json!({ "name": "rusty", "from": "1.0", "to": "1.5", "asked": false })
+    );
+    assert_eq!(app.requirements(), "['acme==1.0', 'rusty==1.5']");
+}
+
+#[test]
+fn code_that_only_the_new_python_runs_needs_leave_to_drop_the_old_one() {
+    let app = App::new("'acme==1.0'", &[("len(list(sys.version_info[:2] < (3, 12) and [(1, 2)]))", "1")]);
+    app.project.write("app.py", format!("import itertools, sys\n{}", app.project.read("app.py")));
+    app.project.write(
+        "pyproject.toml",
+        app.project
+            .read("pyproject.toml")
+            .replace("dependencies", "requires-python = '>=3.11'\ndependencies"),
+    );
+    let old = "sys.version_info[:2] < (3, 12) and [(1, 2)]";
+    let edit = json!({ "edits": [{ "path": "app.py", "old": old, "new": "itertools.batched([1, 2], 2)" }] });
+    let model = Scripted::new(Wire::OpenAi, vec![Say::json(edit.clone()), Say::json(edit)]);
+    let flags = format!("--model-edits --provider=openai --model=scripted --base-url={}", model.url());
+    let report = app.move_to_python313(&flags, 1);
+    assert!(
+        step(&report)["reason"].as_str().unwrap().contains("--drop-older") && report["changed"] == json!([]),
+        "{report}"
+    );
+    app.move_to_python313(&format!("{flags} --drop-older"), 0);
+    assert!(app.project.read("pyproject.toml").contains("'>=3.13'"));
+}
+
+#[test]
+fn a_test_that_the_new_version_skips_is_not_taken_for_green() {
+    let app = App::new("'acme==1.0'", &[SUM_UP, FETCH]);
+    let skip = "    @unittest.skipUnless(hasattr(app.acme, 'fetch'), '')\n    def test_1";
+    app.project.write("test_app.py", app.project.read("test_app.py").replace("    def test_1", skip));
+    app.run("acme").exits(1).says("test_1 is now skipped, flaky or gone");
 }
 
 #[test]

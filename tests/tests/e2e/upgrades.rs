@@ -181,7 +181,7 @@ fn an_upgrade_that_loses_a_test_is_rejected_whole() {
     );
     assert_eq!(app.downloads("lib-2.1.0.tgz"), 1);
 
-    let failure = &report["upgrade"]["steps"][0]["still_failing"][0]["message"];
+    let failure = &report["upgrade"]["steps"][0]["still_failing"][0]["error"];
     assert!(failure.as_str().unwrap().contains("AssertionError"), "{failure}");
     app.project.git(&format!("apply {}", report["delivery"]["attempts"][0].as_str().unwrap()));
     assert!(app.project.read("a.js").contains("after") && app.dependencies()["lib"] == "^2.0.0");

@@ -104,8 +104,10 @@ fn summary(migration: &Migration, plan: &Plan, with_patch: bool) -> Screen {
                 .line(YELLOW, &finding.message);
         });
     }
-    if !report.changed.is_empty() {
+    if !report.kept.is_empty() {
         kept(&mut screen, report);
+    } else if !report.changed.is_empty() {
+        screen.heading(format!("Changed no code, but only {}", report.changed.join(", ")));
     }
     list(&mut screen, "Worked out from the libraries".into(), &report.derived, derived);
     screen.line(PLAIN, "");

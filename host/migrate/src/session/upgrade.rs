@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use recoat_config::Workspace;
-use recoat_environment::Environment;
+use recoat_environment::{Environment, NpmProject};
 use recoat_gate::{Halt, Trial};
 use recoat_model::{Event, FileResult, Status, SuiteOutcome, TestId};
 use recoat_report::{Ecosystem, Outcome, Upgrade, UpgradeStep};
@@ -40,7 +40,13 @@ impl<'a> Session<'a> {
         let (work, decision) = self.judging()?;
         work.observer.tell(Event::Step("Running the patched code on the old versions".into()));
         let results = work.trials.live.weave.results(&decision.gate.result())?;
-        let ran = work.run_on(old, &results, false);
+        let ran = match work.run_on(old, &results, false) {
+            // The patched code has spoiled something that the runner itself loads.
+            Err(Halt::Failed(Error::Runner(recoat_runner::Error::Usage { .. }))) => {
+                return Ok(Some(Vec::from_iter(decision.gate.wanted.iter().flatten().cloned())));
+            }
+            ran => ran,
+        };
         let Some((suite, outcome)) = decision.unless_stopped(ran)? else { return Ok(None) };
         work.count_runs(&suite);
         let lost = outcome.tests.iter().filter(|(id, test)| decision.gate.held_back_by(id, test) > 0);
@@ -61,6 +67,12 @@ impl<'a> Session<'a> {
         decision.before = Rc::new(outcome);
         let baseline = Rc::clone(&decision.before);
         Ok(work.with_gate(decision, |gate| gate.retreat(baseline))?.is_some())
+    }
+
+    /// The tests that ought to pass, and do not in the best state.
+    pub fn unrestored(&mut self) -> Result<Vec<TestId>, Error> {
+        let gate = &self.judging()?.1.gate;
+        Ok(gate.wanted.iter().flatten().filter(|id| !gate.outcome.passed(id)).cloned().collect())
     }
 
     /// How often the tests have been started, and how often on the whole suite.
@@ -113,10 +125,12 @@ impl<'a> Work<'a> {
             (tried.gate.outcome, tried.gate.flaky) =
                 (Rc::clone(&attempt.outcome), decision.gate.flaky.clone());
             let report = assemble(self.workspace, &mut self.trials, &tried, Vec::new(), &results, Vec::new());
+            let is_npm = results.iter().any(|file| NpmProject::is_dependency_file(&file.path));
+            let ecosystem = if is_npm { Ecosystem::Npm } else { Ecosystem::Python };
             let mut step = UpgradeStep {
                 tests: report.tests.reference,
                 still_failing: report.causes,
-                ..UpgradeStep::new(attempt.groups.join(", "), Ecosystem::Npm, Outcome::Failing)
+                ..UpgradeStep::new(attempt.groups.join(", "), ecosystem, Outcome::Failing)
             };
             step.keep_attempt(&self.workspace.project.patch(&FileResult::between(delivered, &results)));
             steps.push(step);
