@@ -69,6 +69,16 @@ pub enum Error {
     NotGranted { name: String, why: String, flags: String },
     #[error("there is no key at {}; pass --generate to make one, or name yours with --key", .0.display())]
     NoSigningKey(PathBuf),
+    #[error(transparent)]
+    Venv(#[from] recoat_venv::Error),
+    #[error("{0} is no version, interpreter, virtualenv or folder")]
+    NoRelease(String),
+    #[error("{release} does not have the library {name}")]
+    NotInRelease { name: String, release: String },
+    #[error(
+        "{0} must be installed to be read; pass --install, or name an environment or a folder that has it"
+    )]
+    NeedsInstall(String),
     #[error("the destination {0}")]
     BadDestination(String),
     #[error("only plugins are published; share a policy through git or https")]

@@ -1,10 +1,10 @@
 //! Successors that the old version names in code: what a name was an alias of, and what was an alias of it.
 
 use recoat_packages::Side;
-use recoat_packages::python::{Form, Term};
-use recoat_table::{Change, names};
+use recoat_packages::python::{Definition, Form, Term};
+use recoat_table::{Change, Kind, names};
 
-use crate::comparison::{Located, Presence, alias_of};
+use crate::comparison::{Located, Presence, alias_of, offer};
 use crate::search::Search;
 
 const ALIAS: u32 = 94;
@@ -16,6 +16,8 @@ const MOVED_ALIAS: u32 = 80;
 const DEPRECATED_SUBCLASS: u32 = 88;
 /// An empty subclass, as of an exception, may have been told apart from its base.
 const EMPTY_SUBCLASS: u32 = 36;
+/// A function that only called it.
+const WRAPPER: u32 = 66;
 const SEEN_CONSTANT: u32 = 34;
 
 impl Search<'_> {
@@ -24,6 +26,7 @@ impl Search<'_> {
             self.by_binding(&place);
             self.by_twins(&place);
         }
+        self.by_outer_packages();
         let Some(seen) = self.versions.hints.seen(Side::Before, &self.name) else { return };
         if let Some(defined) = &seen.defined {
             self.succeed(defined, TWIN, &format!("In the old version it was `{defined}`."));
@@ -31,6 +34,19 @@ impl Search<'_> {
         if let Some(literal) = &seen.literal {
             let change = Change { value: vec![literal.replace('$', "$$")], ..Change::default() };
             self.guess(change, SEEN_CONSTANT, "That was its value in the old version.");
+        }
+    }
+
+    /// The packages around its module that offered the same thing, and may do so still.
+    fn by_outer_packages(&mut self) {
+        let Some(old) = self.versions.old.filter(|_| self.kind == Kind::Name) else { return };
+        let (owner, defined) =
+            (self.owner().to_owned(), |name: &str| offer(old, name).map(|found| found.defined));
+        for (at, _) in owner.match_indices('.') {
+            let other = format!("{}.{}", &owner[..at], self.word());
+            if defined(&other).is_some_and(|found| Some(found) == defined(&self.name)) {
+                self.succeed(&other, TWIN, &format!("In the old version `{other}` was the same thing."));
+            }
         }
     }
 
@@ -73,6 +89,9 @@ impl Search<'_> {
             let is_chained =
                 other.value_offset.is_some() && other.value_offset == place.definition.value_offset;
             let twin = format!("{owner}.{word}");
+            if twin != place.name && wraps(other, &place.name) {
+                self.succeed(&twin, WRAPPER, &format!("In the old version `{word}` only handed on to it."));
+            }
             if twin != place.name && (is_chained || alias_of(other) == Some(place.name.as_str())) {
                 let reason = format!("In the old version `{word}` was the same thing.");
                 self.succeed(&twin, TWIN, &reason);
@@ -82,4 +101,16 @@ impl Search<'_> {
             }
         }
     }
+}
+
+/// Whether a function does no more than call another with its own arguments.
+fn wraps(function: &Definition, callee: &str) -> bool {
+    let Some([Term::Global(first), rest @ ..]) = function.value.as_deref() else { return false };
+    let is_plain = |term: &Term| match term {
+        Term::Text(text) => {
+            text.split([',', '(', ')']).all(|item| item.trim().is_empty() || item.ends_with('='))
+        }
+        other => !matches!(other, Term::Global(_)),
+    };
+    function.form == Form::Function && first == callee && rest.iter().all(is_plain)
 }

@@ -124,7 +124,7 @@ impl<'a> Comparison<'a> {
     /// The new version's name for something that the old one's code refers to.
     pub fn carried_over(&self, name: &str) -> Option<String> {
         if self.presence(name) > Presence::Absent {
-            return Some(self.public_name(name, ""));
+            return (!only_complains(self.new, name)).then(|| self.public_name(name, ""));
         }
         let old = self.old?;
         // In `compat.json.loads`, it is `compat.json` that is an alias.
@@ -236,4 +236,9 @@ pub(crate) fn alias_of(definition: &Definition) -> Option<&str> {
 
 pub(crate) fn is_private(name: &str) -> bool {
     name.split('.').any(|word| word.starts_with('_'))
+}
+
+/// Whether a name is kept only to tell its users that it is gone.
+pub(crate) fn only_complains(installed: Installation, name: &str) -> bool {
+    definition(installed, name).is_some_and(|place| place.definition.only_complains)
 }

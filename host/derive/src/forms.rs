@@ -1,6 +1,6 @@
-//! Members that keep their name and change their form.
+//! Members that keep their name and change their form or their place.
 
-use recoat_packages::python::{Form, Term};
+use recoat_packages::python::{Form, Installation, Term};
 use recoat_packages::{OfferKind, ParameterKind};
 use recoat_table::{Change, Only};
 
@@ -10,22 +10,25 @@ use crate::search::Search;
 const OTHER_FORM: u32 = 80;
 /// A new property that wraps the new method is there for the old property's users.
 const STAND_IN: u32 = 82;
+/// The member has moved to an object that this one holds.
+const IN_PART: u32 = 56;
+
+/// `None` for a member that may be a method or an attribute, as under a decorator that is not known.
+fn is_method(installed: Installation, name: &str) -> Option<bool> {
+    let kind = offer(installed, name)?.kind;
+    match definition(installed, name).map(|place| place.definition) {
+        Some(own) if own.form == Form::Property => Some(false),
+        Some(own) => (own.form == Form::Function && !own.is_decorated).then_some(true),
+        None => (kind == OfferKind::Variable).then_some(false),
+    }
+}
 
 impl Comparison<'_> {
     /// Which uses no longer work, if a member has turned from a method into an attribute or back.
     pub fn stale_uses(&self, name: &str) -> Option<Only> {
-        let (old, new) = (offer(self.old?, name)?, offer(self.new, name)?);
-        let form = |installed| definition(installed, name).map(|place| place.definition.form);
-        let is_plain = |form: Option<Form>| form.is_none_or(|form| form == Form::Property);
-        match (old.kind, new.kind) {
-            (OfferKind::Function, OfferKind::Variable) if form(self.new) == Some(Form::Property) => {
-                Some(Only::Calls)
-            }
-            (OfferKind::Variable, OfferKind::Function)
-                if is_plain(form(self.old?)) && form(self.new) == Some(Form::Function) =>
-            {
-                Some(Only::Reads)
-            }
+        match (is_method(self.old?, name)?, is_method(self.new, name)?) {
+            (true, false) => Some(Only::Calls),
+            (false, true) => Some(Only::Reads),
             _ => None,
         }
     }
@@ -39,17 +42,18 @@ impl Search<'_> {
             return false;
         };
         let own = definition(new, &self.name).map(|place| place.definition);
-        if own.as_ref().is_some_and(|own| own.only_raises) {
+        if own.as_ref().is_some_and(|own| own.only_complains) {
             return false;
         }
         let takes_nothing = found.parameters.iter().flatten().all(|parameter| {
             parameter.has_default
                 || matches!(parameter.kind, ParameterKind::MorePositional | ParameterKind::MoreKeywords)
         });
-        let stale = match (self.versions.was_there(&self.name), found.kind) {
-            (true, _) => self.versions.stale_uses(&self.name),
-            (false, OfferKind::Function) => Some(Only::Reads),
-            (false, _) => own.filter(|own| own.form == Form::Property).map(|_| Only::Calls),
+        let stale = match self.versions.was_there(&self.name) {
+            true => self.versions.stale_uses(&self.name),
+            false => {
+                is_method(new, &self.name).map(|is_method| if is_method { Only::Reads } else { Only::Calls })
+            }
         };
         match stale {
             Some(Only::Calls) => {
@@ -65,6 +69,22 @@ impl Search<'_> {
             _ => return false,
         }
         true
+    }
+
+    /// Looks for the member on the objects that the class's attributes hold.
+    pub fn by_parts(&mut self) {
+        let (new, word) = (self.versions.new, self.word().to_owned());
+        for part in self.versions.new_members(self.owner()).iter().filter(|part| !part.starts_with('_')) {
+            let held = offer(new, &format!("{}.{part}", self.owner()))
+                .filter(|found| found.kind == OfferKind::Variable);
+            if held
+                .and_then(|held| held.returns)
+                .is_some_and(|class| offer(new, &format!("{class}.{word}")).is_some())
+            {
+                let change = Change { value: vec![format!("$self.{part}.{word}")], ..Change::default() };
+                self.guess(change, IN_PART, &format!("Its `{part}` has a member of this name."));
+            }
+        }
     }
 
     fn by_stand_ins(&mut self, word: &str) {

@@ -28,10 +28,10 @@ mod table;
 mod uses;
 mod wrappers;
 
-pub use draft::gaps_of;
+pub use draft::{CONFIDENT, draft, gaps_of, is_installed_in};
 pub use explain::explain;
 pub use gap::{Gap, Hints, Seen};
 pub use namesakes::classes_named;
 pub use propose::{package_of, propose};
 pub use table::{Proposed, row_id, table};
-pub use uses::{Use, broken_uses};
+pub use uses::{Notice, Use, broken_uses, notices};

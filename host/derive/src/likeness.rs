@@ -5,10 +5,11 @@
 
 use std::collections::BTreeSet;
 
-use recoat_packages::python::{Definition, Form};
+use recoat_packages::python::{Definition, Form, Term};
 use recoat_table::{Kind, names};
 
 use crate::comparison::{Presence, definition, is_private};
+use crate::prose::spells;
 use crate::search::Search;
 
 /// The same letters, apart from case and underscores.
@@ -22,6 +23,11 @@ const LEAST_NAME_LIKENESS: f64 = 0.5;
 const LEAST_BODY_LIKENESS: f64 = 0.45;
 /// A successor as a rule comes with the version that drops the old name, or shortly before.
 const NEW_BONUS: u32 = 6;
+const SAME_VALUE_BONUS: u32 = 30;
+/// The old code called it, or inherited from it.
+const BUILT_ON_BONUS: u32 = 16;
+/// A member of a class that has the old constant's value and a like name.
+const IN_ENUMERATION: u32 = 80;
 const OTHER_FORM_PENALTY: u32 = 25;
 /// Likeness alone never outranks what the library says.
 const HIGHEST: u32 = 83;
@@ -39,6 +45,11 @@ pub(crate) fn body_likeness(old: &Definition, new: &Definition) -> Option<f64> {
     let shared = old.words.intersection(&new.words).count();
     let is_telling = old.words.len().min(new.words.len()) >= FEWEST_WORDS;
     is_telling.then(|| 2.0 * shared as f64 / (old.words.len() + new.words.len()) as f64)
+}
+
+fn is_same_constant(old: &Definition, new: &Definition) -> bool {
+    let is_literal = matches!(old.value.as_deref(), Some([Term::Text(text)]) if !matches!(text.as_str(), "None" | "True" | "False"));
+    is_literal && (old.form, new.form) == (Form::Variable, Form::Variable) && old.value == new.value
 }
 
 /// The words of a name in snake or camel case.
@@ -70,11 +81,11 @@ pub(crate) fn name_score(old: &str, new: &str) -> u32 {
     {
         return REWORDED;
     }
-    // `adj` stands for `adjacency`.
+    // `adj` stands for `adjacency`, and `proxy` has the stem of `proxies`.
     let matches = |one: &String, other: &String| {
-        one == other
-            || (one.len().min(other.len()) > 2
-                && (one.starts_with(other.as_str()) || other.starts_with(one.as_str())))
+        let stem = one.chars().zip(other.chars()).take_while(|(left, right)| left == right).count();
+        let shorter = one.len().min(other.len());
+        one == other || (stem > 2 && stem == shorter) || (stem > 3 && stem + 1 == shorter)
     };
     let shared = old.iter().filter(|part| new.iter().any(|other| matches(part, other))).count();
     let by_words = (2.0 * shared as f64 / (old.len() + new.len()).max(1) as f64).min(1.0);
@@ -102,14 +113,24 @@ impl Search<'_> {
             let likeness = pair
                 .and_then(|(old, new)| body_likeness(old, new))
                 .filter(|share| *share >= LEAST_BODY_LIKENESS);
-            // Siblings are alike too, and one that the old version had is no renamed copy.
-            let by_body = (likeness.unwrap_or(0.0) * SAME_BODY) as u32 / if was_there { 2 } else { 1 };
+            // Siblings are alike too. One that the old version had is no renamed copy, nor is the copy of another.
+            let is_sibling = was_there
+                || new
+                    .as_ref()
+                    .zip(likeness)
+                    .is_some_and(|(new, share)| self.has_better_match(&new.definition, share));
+            let by_body = (likeness.unwrap_or(0.0) * SAME_BODY) as u32 / if is_sibling { 3 } else { 1 };
             let by_name = name_score(self.word(), names::last(&name));
             let is_class = |found: &Definition| found.form == Form::Class;
             let differs = pair.is_some_and(|(old, new)| is_class(old) != is_class(new))
                 || (self.kind == Kind::Name
                     && names::is_capitalized(self.word()) != names::is_capitalized(names::last(&name)));
-            let bonus = if self.versions.old.is_some() && !was_there { NEW_BONUS } else { 0 };
+            let signs = [
+                (self.versions.old.is_some() && !was_there, NEW_BONUS),
+                (by_name > 0 && pair.is_some_and(|(old, new)| is_same_constant(old, new)), SAME_VALUE_BONUS),
+                (by_name > 0 && self.builds_on(&name), BUILT_ON_BONUS),
+            ];
+            let bonus: u32 = signs.iter().filter(|(holds, _)| *holds).map(|(_, bonus)| bonus).sum();
             let score = (by_name.max(by_body) + by_name.min(by_body) / 5 + bonus).min(HIGHEST);
             let reason = if by_body > by_name {
                 "Its code is like the old code."
@@ -122,6 +143,41 @@ impl Search<'_> {
                     score.saturating_sub(if differs { OTHER_FORM_PENALTY } else { 0 }),
                     reason,
                 );
+            }
+        }
+    }
+
+    /// Whether another old definition beside this one is more like a new one than `share` says that this one is.
+    fn has_better_match(&self, new: &Definition, share: f64) -> bool {
+        let Some((old, own)) = self.versions.old.zip(self.old_definition()) else { return false };
+        let owner = names::parent(&own.name);
+        old.module_of(owner).is_some_and(|module| {
+            let outline = old.outline(module);
+            let mut siblings = outline.members(owner[module.len()..].trim_start_matches('.'));
+            siblings.any(|(_, sibling)| body_likeness(sibling, new).is_some_and(|other| other > share))
+        })
+    }
+
+    fn builds_on(&self, candidate: &str) -> bool {
+        let word = names::last(candidate);
+        self.old_definition().map(|old| &old.definition).is_some_and(|old| {
+            let is_base = old.form == Form::Class && spells(&old.heading, word);
+            // A short word may be in the body as mere English.
+            is_base || (old.form == Form::Function && word.contains('_') && old.words.contains(word))
+        })
+    }
+
+    /// `COLOR_RED = 1` may have become `Color.RED = 1`.
+    pub fn by_enumerations(&mut self) {
+        let Some(old) = self.old_definition().cloned().filter(|_| self.kind == Kind::Name) else { return };
+        let module = names::parent(&old.name);
+        let outline = self.versions.new.outline(module);
+        for (local, all) in outline.definitions.iter().filter(|(local, _)| local.contains('.')) {
+            if all.iter().any(|new| is_same_constant(&old.definition, new)) {
+                let likeness = name_score(self.word(), &local.replace('.', "_"))
+                    .max(name_score(self.word(), names::last(local)));
+                let score = (2 * likeness).min(IN_ENUMERATION);
+                self.succeed(&format!("{module}.{local}"), score, "It has the old value, and a like name.");
             }
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use recoat_packages::python::Form;
 use recoat_table::{Change, names};
 
-use crate::comparison::{Presence, is_private};
+use crate::comparison::{is_private, offer};
 use crate::likeness::name_score;
 use crate::search::Search;
 
@@ -46,13 +46,17 @@ impl Search<'_> {
             };
             let spelled = || words.iter().filter(|word| versions.new.spells(module, word));
             let is_worth_reading = !words.is_empty() && 2 * spelled().count() > words.len();
-            let has = |word: &&String| versions.presence(&format!("{module}.{word}")) == Presence::Present;
+            // A module that imports a name from another library has not taken it over.
+            let has = |word: &&String| {
+                let found = offer(versions.new, &format!("{module}.{word}"));
+                found.is_some_and(|found| names::root(&found.defined) == names::root(module))
+            };
             let share = if is_worth_reading {
                 spelled().filter(has).count() as f64 / words.len() as f64
             } else {
                 0.0
             };
-            if share >= LEAST_SHARE {
+            if share >= LEAST_SHARE && (by_name > 0 || words.len() > 1) {
                 let score = by_name.max(SAME_WORD / 2) + (share * SAME_MEMBERS) as u32;
                 self.move_module(module, score, "It has the old module's names.");
             } else if by_name > 0 && words.is_empty() {

@@ -141,7 +141,7 @@ impl Search<'_> {
                 old.is_some_and(|old| old.form != place.definition.form && old.form != Form::Variable),
                 OTHER_FORM_PENALTY,
             ),
-            (is_same_word && self.versions.was_there(&place.name), NOT_NEW_PENALTY),
+            (self.versions.was_there(&place.name), NOT_NEW_PENALTY),
             (likeness.is_some(), BODY_PENALTY),
         ];
         let penalty: u32 = penalties.iter().filter(|(applies, _)| *applies).map(|(_, cost)| cost).sum();

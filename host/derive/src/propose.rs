@@ -11,6 +11,8 @@ use crate::prose::remarks_on;
 use crate::search::{Guess, Search};
 use crate::table::{Proposed, table, written};
 
+/// Every version is at or past this one, so a row that was removed in it is in force.
+pub(crate) const UNKNOWN_VERSION: &str = "0";
 const MOST_ROWS: usize = 6;
 /// Below this, a guess is not worth a run of the tests.
 const LEAST_SCORE: u32 = 20;
@@ -44,7 +46,10 @@ pub fn propose(gap: &Gap, packages: &Packages, hints: &Hints) -> Vec<Proposed> {
     let mut guesses = ranked(search.guesses);
     if is_gone {
         let said = versions.old.and_then(|old| remarks_on(old, &search.name).into_iter().next());
-        let advice = Some(said.unwrap_or_else(|| "Nothing seems to take its place.".to_owned()));
+        let advice = Some(
+            said.map(|text| text.replace(char::is_control, " "))
+                .unwrap_or_else(|| "Nothing seems to take its place.".to_owned()),
+        );
         let change =
             Change { names: vec![search.name.clone()], kind: search.kind, advice, ..Change::default() };
         guesses.truncate(MOST_ROWS - 1);
@@ -52,7 +57,7 @@ pub fn propose(gap: &Gap, packages: &Packages, hints: &Hints) -> Vec<Proposed> {
     }
     let removed = versions.package_of(&search.name).and_then(|package| versions.new.version_of(&package));
     let proposed = guesses.into_iter().map(|Guess { change, score, reason }| {
-        let removed = Some(removed.as_deref().map_or_else(|| "0".to_owned(), release_number));
+        let removed = Some(removed.as_deref().map_or_else(|| UNKNOWN_VERSION.to_owned(), release_number));
         Proposed {
             gap: gap.clone(),
             change: Change { removed, grade: Grade::Risky, ..change },
@@ -82,6 +87,10 @@ impl Search<'_> {
         if self.best_score() < CONVINCING {
             self.by_namesakes();
             self.by_likeness();
+            self.by_enumerations();
+            if self.kind == Kind::Member {
+                self.by_parts();
+            }
         }
         true
     }

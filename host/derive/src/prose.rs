@@ -13,7 +13,7 @@ use crate::search::Search;
 /// A name that follows words such as "use" or "renamed to".
 const RECOMMENDED: u32 = 84;
 /// A name that is only set in quotes or spelled like code.
-const MENTIONED: u32 = 58;
+const MENTIONED: u32 = 46;
 /// Prose that spells the new call out.
 const SPELLED_OUT: u32 = 87;
 /// Python's own "Did you mean" goes by spelling alone.
@@ -122,18 +122,31 @@ impl Search<'_> {
         );
         texts.extend(remarks_on(versions.new, &self.name).into_iter().map(|text| ("The new version", text)));
         if let Some(old) = versions.old {
-            let of_module = old.outline(self.owner()).remarks.clone();
-            texts.extend(
-                remarks_on(old, &self.name)
-                    .into_iter()
-                    .chain(of_module)
-                    .map(|text| ("The old version", text)),
-            );
+            texts.extend(remarks_on(old, &self.name).into_iter().map(|text| ("The old version", text)));
+            for text in &old.outline(self.owner()).remarks {
+                self.by_new_home(text);
+            }
         }
         let doc = hints.seen(Side::Before, &self.name).and_then(|seen| seen.doc.as_ref());
         texts.extend(doc.and_then(|doc| Some(("The old version", doc[doc.find("eprecated")?..].to_owned()))));
         for (speaker, text) in texts {
             self.by_text(speaker, &text);
+        }
+    }
+
+    /// A note on a whole module may say where its names went, but names no successor of any one.
+    fn by_new_home(&mut self, text: &str) {
+        for mention in mentions(text) {
+            for home in self.meanings(&mention) {
+                let inside = format!("{home}.{}", self.word());
+                if self.versions.presence(&inside) == Presence::Present {
+                    self.succeed(
+                        &inside,
+                        RECOMMENDED,
+                        &format!("The old module's note names `{}`.", mention.name),
+                    );
+                }
+            }
         }
     }
 
@@ -172,14 +185,14 @@ impl Search<'_> {
     fn settle_on(&mut self, name: &str, change: Change, score: u32, reason: &str) -> bool {
         let new = self.versions.new;
         if self.kind == Kind::Module {
-            return self.move_module(name, score, reason);
+            return score > MENTIONED && self.move_module(name, score, reason);
         }
         let inside = format!("{name}.{}", self.word());
         if self.versions.presence(&inside) == Presence::Present && names::last(name) != self.word() {
             return self.succeed(&inside, score, reason);
         }
         let is_module =
-            new.has_module(name) && offer(new, name).is_none_or(|found| found.kind == OfferKind::Module);
+            offer(new, name).map_or_else(|| new.has_module(name), |found| found.kind == OfferKind::Module);
         let is_seen = self.versions.presence(name) == Presence::Present;
         // Whatever is compiled may have any name, and so would match every English word.
         let is_credible = is_seen || (score > MENTIONED && reason.contains(name));
@@ -218,9 +231,11 @@ impl Search<'_> {
             let class = self.meanings(&mention).into_iter().find(has_method);
             let class = class.filter(|_| found[4].is_empty() || &found[4] == variable);
             if let Some(class) = class.and_then(|class| self.versions.placeholder(&class)) {
-                let call = format!("{class}({}).{}($*)", found[3].trim(), &found[5]);
+                let method = format!("{class}({}).{}", found[3].trim(), &found[5]);
+                let change =
+                    Change { call: vec![format!("{method}($*)")], value: vec![method], ..Change::default() };
                 let reason = format!("{speaker} spells the new call out.");
-                self.guess(Change { call: vec![call], ..Change::default() }, SPELLED_OUT, &reason);
+                self.guess(change, SPELLED_OUT, &reason);
             }
         }
     }

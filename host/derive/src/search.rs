@@ -69,7 +69,7 @@ impl<'a> Search<'a> {
         let (versions, presence) = (self.versions, self.versions.presence(target));
         let target = versions.public_name(target, self.owner());
         let new = definition(versions.new, &target).map(|place| place.definition);
-        let is_stub = new.as_ref().is_some_and(|new| new.only_raises && !new.remarks.is_empty());
+        let is_stub = new.as_ref().is_some_and(|new| new.only_complains);
         if presence == Presence::Absent || target == self.name || is_stub {
             return false;
         }
@@ -108,7 +108,9 @@ impl<'a> Search<'a> {
         reason: &str,
     ) {
         let was = self.old_definition().map(|old| old.definition.form);
-        let is_getter = was.map_or(self.word().starts_with("get"), |form| form == Form::Function);
+        let is_getter = self.old_definition().map_or(self.word().starts_with("get"), |old| {
+            old.definition.form == Form::Function && old.definition.parameters.len() == 1
+        });
         let is_attribute = match new {
             Some(new) => new.form == Form::Property,
             None => offer(self.versions.new, &format!("{}.{word}", self.owner()))
@@ -118,7 +120,7 @@ impl<'a> Search<'a> {
             Change { call: vec![format!("$self.{word}")], only: Some(Only::Calls), ..Change::default() }
         } else if was == Some(Form::Property) && new.is_some_and(|new| new.form == Form::Function) {
             Change { value: vec![format!("$self.{word}()")], only: Some(Only::Reads), ..Change::default() }
-        } else if word != self.word() {
+        } else if word != self.word() && !(is_attribute && was == Some(Form::Function)) {
             Change { to: vec![word.to_owned()], ..change }
         } else {
             return;

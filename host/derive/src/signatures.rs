@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use recoat_packages::python::{Definition, Installation};
+use recoat_packages::python::{Definition, Installation, Term};
 use recoat_packages::{OfferKind, Parameter, ParameterKind};
-use recoat_table::{Change, Kind};
+use recoat_table::{Change, Kind, names};
 use regex::Regex;
 
 use crate::comparison::{Comparison, definition, offer};
@@ -18,6 +18,8 @@ use crate::wrappers::render;
 const STORED: u32 = 88;
 /// A new parameter stands where the old one stood.
 const SAME_PLACE: u32 = 52;
+/// Few parameters are new in one version, so a like name among them says much.
+const NEW_KEYWORD_BONUS: u32 = 26;
 /// It is the only one that is new.
 const ONLY_NEW: u32 = 30;
 /// Dropping an argument may change what the call does, so it comes after any plausible new name.
@@ -38,6 +40,8 @@ static QUOTED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"'(\w+)'").expect(
 pub(crate) struct Signature {
     pub parameters: Vec<Parameter>,
     definition: Definition,
+    /// The package that defines it.
+    top: String,
 }
 
 impl Signature {
@@ -46,7 +50,7 @@ impl Signature {
         let is_class = found.kind == OfferKind::Class;
         let function = if is_class { format!("{}.__init__", found.defined) } else { found.defined };
         let definition = definition(installed, &function).map(|place| place.definition).unwrap_or_default();
-        Some(Self { parameters: found.parameters?, definition })
+        Some(Self { parameters: found.parameters?, definition, top: names::root(&function).to_owned() })
     }
 
     pub fn named(&self) -> impl Iterator<Item = &Parameter> {
@@ -70,6 +74,12 @@ impl Signature {
     /// Whether a decorator may accept arguments that the parameters do not show.
     pub fn may_be_wrapped(&self) -> bool {
         self.definition.is_decorated
+    }
+
+    /// Whether its `**kwargs` may lead to something that still takes a keyword.
+    fn may_hand_on(&self, installed: Installation, keyword: &str) -> bool {
+        let modules = installed.modules_in(&self.top);
+        modules.iter().any(|module| installed.spells(module, keyword))
     }
 
     /// Whether it takes a keyword only to warn of it.
@@ -105,6 +115,15 @@ impl Signatures<'_> {
         self.old.as_ref().is_none_or(|old| !old.has(name))
     }
 
+    /// False where one parameter is a flag and the other is not.
+    fn have_like_defaults(&self, old: &str, new: &str) -> bool {
+        let is_flag = |signature: &Signature, name: &str| {
+            let default = signature.definition.defaults.get(name).map(Vec::as_slice);
+            matches!(default, Some([Term::Text(text)]) if text == "True" || text == "False")
+        };
+        self.old.as_ref().is_none_or(|before| is_flag(before, old) == is_flag(&self.new, new))
+    }
+
     /// Best first.
     fn fates(&self, keyword: &str) -> Vec<(u32, Fate, String)> {
         let mut fates = vec![(DROPPED, Fate::Dropped, "The new version has no use for it.".to_owned())];
@@ -115,8 +134,14 @@ impl Signatures<'_> {
         let is_only = self.old.is_some() && others().filter(|name| self.is_new(name)).count() == 1;
         for other in others() {
             let is_in_place = self.is_new(other)
-                && place.is_some_and(|place| self.new.positional().get(place) == Some(&other));
-            let by_name = name_score(keyword, other) / if self.is_new(other) { 1 } else { 2 };
+                && place.is_some_and(|place| self.new.positional().get(place) == Some(&other))
+                && self.have_like_defaults(keyword, other);
+            let by_name = match name_score(keyword, other) {
+                0 => 0,
+                score if self.old.is_none() => score + NEW_KEYWORD_BONUS / 2,
+                score if self.is_new(other) => score + NEW_KEYWORD_BONUS,
+                score => score / 2,
+            };
             let by_place = if is_in_place {
                 SAME_PLACE
             } else if is_only && self.is_new(other) {
@@ -189,7 +214,7 @@ impl Signatures<'_> {
             });
             match fate.flatten() {
                 Some(name) => change.keywords.push((gone.clone(), name)),
-                None if hands_on => {}
+                None if hands_on && self.new.may_hand_on(self.versions.new, gone) => {}
                 None => change.drop.push(gone.clone()),
             }
         }
@@ -276,14 +301,18 @@ impl<'a> Search<'a> {
         }
         let Some(old) = &signatures.old else { return };
         for name in old.named().map(|parameter| &parameter.name) {
-            if signatures.new.retires(name)
-                || !signatures.new.has(name) && signatures.new.has_kind(ParameterKind::MoreKeywords)
-            {
+            let new = &signatures.new;
+            let is_lost_entry = |transfer: &String| {
+                ENTRY.captures(transfer).is_some_and(|entry| entry[3] == **name && entry[2] != **name)
+                    && !new.definition.transfers.contains(transfer)
+            };
+            let is_swallowed = !new.has(name) && new.has_kind(ParameterKind::MoreKeywords);
+            if new.retires(name) || is_swallowed || old.definition.transfers.iter().any(is_lost_entry) {
                 self.by_keyword(name);
             }
             let defaults =
                 old.definition.defaults.get(name).zip(signatures.new.definition.defaults.get(name));
-            let differing = defaults.filter(|(old, new)| old != new);
+            let differing = defaults.filter(|(old, new)| is_other_value(old, new));
             if let Some(value) = differing.and_then(|(old, _)| render(self.versions, old, &BTreeMap::new())) {
                 let parameters = signatures.old_parameters();
                 let change =
@@ -311,4 +340,10 @@ impl<'a> Search<'a> {
         }
         change
     }
+}
+
+/// A default that is `None` or a name may stand for the old value still.
+fn is_other_value(old: &[Term], new: &[Term]) -> bool {
+    let plain = |text: &str| text.replace('\'', "\"");
+    matches!((old, new), ([Term::Text(old)], [Term::Text(new)]) if new != "None" && plain(old) != plain(new))
 }

@@ -1,7 +1,6 @@
 //! Finds the places in a project's file that the new version breaks, without running it.
 
-use std::collections::BTreeSet;
-
+use recoat_model::Span;
 use recoat_packages::python::is_for_python2;
 use recoat_packages::{Lookup, OfferKind, Packages, ParameterKind};
 use recoat_symbols::{Expr, Index, Question};
@@ -22,6 +21,16 @@ pub struct Use {
     pub line: u32,
 }
 
+/// A use of something that an installed package lacks or deprecates.
+#[derive(Clone, Debug)]
+pub struct Notice {
+    pub gap: Gap,
+    pub package: String,
+    pub span: Span,
+    /// What the package says, which may be nothing, if it still has the name.
+    pub deprecation: Option<String>,
+}
+
 struct Scan<'a> {
     versions: Comparison<'a>,
     path: &'a str,
@@ -32,25 +41,71 @@ struct Scan<'a> {
 /// What one file uses and the new version lacks or no longer takes, in order. What the file guards against is left out,
 /// and so is what the old version lacked too. With an index, names and classes are followed through other files.
 pub fn broken_uses(path: &str, document: &Document, index: Option<&Index>, packages: &Packages) -> Vec<Use> {
+    let found = scan(path, document, index, packages, false).into_iter();
+    let located = |notice: Notice| Use {
+        gap: notice.gap,
+        package: notice.package,
+        path: path.to_owned(),
+        line: document.lines().line(notice.span.start),
+    };
+    let mut uses: Vec<Use> = found.map(located).collect();
+    uses.dedup();
+    uses
+}
+
+/// The same with their exact places, and with the uses of what the new version deprecates. It reads no other file of
+/// the project.
+pub fn notices(document: &Document, packages: &Packages) -> Vec<Notice> {
+    scan("", document, None, packages, true)
+}
+
+fn scan(
+    path: &str,
+    document: &Document,
+    index: Option<&Index>,
+    packages: &Packages,
+    with_deprecated: bool,
+) -> Vec<Notice> {
     let hints = Hints::default();
     let is_readable = document.language() == Language::Python && document.excess().is_none();
     let Some(versions) = Comparison::new(packages, &hints).filter(|_| is_readable) else { return Vec::new() };
     let scan = Scan { versions, path, document, index };
-    let mut found = BTreeSet::new();
+    let mut found = Vec::new();
     for node in document.tree().root().subtree() {
-        let gaps = match node.kind() {
-            "import_statement" | "import_from_statement" => scan.import(node),
-            "attribute" => Vec::from_iter(scan.attribute(node)),
-            "call" => scan.call(node).unwrap_or_default(),
+        let (broken, named) = match node.kind() {
+            "import_statement" | "import_from_statement" => {
+                scan.imported(node).into_iter().partition(|(_, gap)| scan.is_gone(&gap.name()))
+            }
+            "attribute" => match scan.attribute(node) {
+                Some(gap) => (vec![(node, gap)], Vec::new()),
+                None => (
+                    Vec::new(),
+                    Vec::from_iter(
+                        with_deprecated.then(|| scan.named(node)).flatten().map(|gap| (node, gap)),
+                    ),
+                ),
+            },
+            "call" => (
+                scan.call(node)
+                    .into_iter()
+                    .flatten()
+                    .map(|gap| (node.field("function").unwrap_or(node), gap))
+                    .collect(),
+                Vec::new(),
+            ),
             _ => continue,
         };
-        let gaps = gaps.into_iter().filter(|gap| !scan.is_guarded(node, gap));
-        found.extend(gaps.map(|gap| (document.lines().line(node.span().start), gap)));
+        let noted =
+            |(place, gap): (_, Gap)| Some((place, Some(offer(versions.new, &gap.name())?.deprecation?), gap));
+        let deprecated = named.into_iter().filter(|_| with_deprecated).filter_map(noted);
+        for (place, deprecation, gap) in
+            broken.into_iter().map(|(place, gap)| (place, None, gap)).chain(deprecated)
+        {
+            let package = versions.package_of(&gap.name()).filter(|_| !scan.is_guarded(node, &gap));
+            found.extend(package.map(|package| Notice { gap, package, span: place.span(), deprecation }));
+        }
     }
-    let located = |(line, gap): (u32, Gap)| {
-        Some(Use { package: versions.package_of(&gap.name())?, gap, path: path.to_owned(), line })
-    };
-    found.into_iter().filter_map(located).collect()
+    found
 }
 
 impl Scan<'_> {
@@ -124,19 +179,32 @@ impl Scan<'_> {
         })
     }
 
-    fn import(&self, statement: Node) -> Vec<Gap> {
-        let from = statement.field("module_name").map(|module| self.text(module));
+    /// What a statement imports from installed packages, each with its place.
+    fn imported<'n>(&self, statement: Node<'n>) -> Vec<(Node<'n>, Gap)> {
+        let from = statement.field("module_name");
         let items = statement.parts().filter(|item| item.field_name() == "name");
-        let written = items.map(|item| self.text(item.field("name").unwrap_or(item)));
-        let mut gaps: Vec<Gap> = match from {
-            Some(module) => written.map(|word| Gap::Name(format!("{module}.{word}"))).collect(),
-            None => written.map(|module| Gap::Module(module.to_owned())).collect(),
+        let asked = |item: Node<'n>| {
+            let name = item.field("name").unwrap_or(item);
+            match from {
+                Some(module) => (name, Gap::Name(format!("{}.{}", self.text(module), self.text(name)))),
+                None => (name, Gap::Module(self.text(name).to_owned())),
+            }
         };
-        if gaps.is_empty() {
-            gaps.extend(from.map(|module| Gap::Module(module.to_owned())));
+        let mut all: Vec<_> = items.map(asked).collect();
+        if all.is_empty() {
+            all.extend(from.map(|module| (module, Gap::Module(self.text(module).to_owned()))));
         }
-        gaps.retain(|gap| self.is_installed(&gap.name()) && self.is_gone(&gap.name()));
-        gaps
+        all.retain(|(_, gap)| self.is_installed(&gap.name()));
+        all
+    }
+
+    /// What an attribute reads from an installed package, whether or not that is still there.
+    fn named(&self, node: Node) -> Option<Gap> {
+        let word = self.text(node.field("attribute")?);
+        let member = || {
+            Some(Gap::Member { class: self.class_of(node.field("object")?, word)?, word: word.to_owned() })
+        };
+        self.name_of(node).map(Gap::Name).or_else(member)
     }
 
     fn attribute(&self, node: Node) -> Option<Gap> {

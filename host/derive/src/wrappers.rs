@@ -17,7 +17,9 @@ const WRAPPER: u32 = 86;
 /// Copying the body of what has merely moved would be a poor fix.
 const UNANNOUNCED_PENALTY: u32 = 24;
 const PRIVATE_PENALTY: u32 = 35;
-/// A value such as `(str,)`. A copy of an object is not that object, so a namesake comes first.
+/// A copy of an object is not that object.
+const NEW_OBJECT: u32 = 22;
+/// A value such as `(str,)`. A namesake comes first.
 const VALUE: u32 = 48;
 const CONSTANT: u32 = 33;
 /// With more optional parameters, only the calls that give the first few get a template.
@@ -38,19 +40,27 @@ impl Search<'_> {
             };
             match definition.form {
                 Form::Function | Form::Property => self.by_wrapper(definition, code),
-                Form::Variable if definition.remarks.is_empty() => self.by_value(code),
+                // A name that is bound twice has the value that some condition chose.
+                Form::Variable
+                    if definition.remarks.is_empty()
+                        && self.trail.iter().filter(|other| other.name == place.name).count() == 1 =>
+                {
+                    self.by_value(code)
+                }
                 _ => {}
             }
         }
     }
 
     fn by_value(&mut self, code: &[Term]) {
-        let Some(value) = render(self.versions, code, &BTreeMap::new()) else { return };
+        let is_usable = self.kind != Kind::Member || matches!(code, [Term::Text(_)]);
+        let Some(value) = render(self.versions, code, &BTreeMap::new()).filter(|_| is_usable) else { return };
         let call = METHOD_CALLER.captures(&value).map(|found| format!("$0.{}()", &found[1]));
         let score = match (&call, code) {
             (Some(_), _) => WRAPPER,
             (_, [Term::Text(_)]) => CONSTANT,
             _ if uses_private(code) => VALUE.saturating_sub(PRIVATE_PENALTY),
+            (_, [Term::Global(_), Term::Text(rest), ..]) if rest.starts_with('(') => NEW_OBJECT,
             _ => VALUE,
         };
         let change = Change { call: Vec::from_iter(call), value: vec![value], ..Change::default() };

@@ -21,7 +21,7 @@ pub use change::{Change, Edit, FileEdits, FileOperation, FileResult, Import, Imp
 pub use event::Event;
 pub use files::{BadShard, IoError, Shard, Skipped};
 pub use finding::{Attributes, Finding, Fix, Grade, Severity};
-pub use host_rules::{DERIVED, HOST_RULES, UNPARSED, UNREADABLE, UNUSED};
+pub use host_rules::{DEPRECATED_NAME, DERIVED, HOST_RULES, MISSING_NAME, UNPARSED, UNREADABLE, UNUSED};
 pub use language_model::{ModelSettings, Usage};
 pub use observed::{Observed, ProbeId, Warning};
 pub use observer::Observer;

@@ -1,10 +1,10 @@
 //! Answers questions about one project's packages. Nothing is read until one is asked.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use recoat_cache::CacheFolder;
-use recoat_machine::{find_interpreter, has_own_environment};
+use recoat_machine::{Layout, find_interpreter, has_own_environment};
 use recoat_project::Project;
 
 use crate::npm::{Installed, Modules};
@@ -59,6 +59,23 @@ impl Packages {
             installed: Installed::default(),
             cache: None,
         }
+    }
+
+    /// For two releases of a library, outside any project. Each is an interpreter, a virtualenv, or a folder that holds
+    /// the library's package, directly or in `src`. The error is the one that is none of those.
+    pub fn of_releases<'p>(old: &'p Path, new: &'p Path) -> Result<Self, &'p Path> {
+        let project = Project::open(if new.is_dir() { new } else { Path::new(".") }, &[]).map_err(|_| new)?;
+        let open = |path: &'p Path| {
+            let absolute = std::path::absolute(path).map_err(|_| path)?;
+            if let Ok(interpreter) = find_interpreter(Some(&absolute), project.root()) {
+                return Ok(Environment::open(&interpreter, &project));
+            }
+            let folder = absolute.canonicalize().ok().filter(|folder| folder.is_dir()).ok_or(path)?;
+            let python = find_interpreter(Some(Path::new("python3")), project.root()).unwrap_or_default();
+            Ok(Environment::with_sites(&Layout::of(&python), &[folder.join("src"), folder], &project))
+        };
+        let (before, after) = (Some(open(old)?).into(), Some(open(new)?).into());
+        Ok(Self { before, after, ..Self::new(&project, Some(Interpreters::default())) })
     }
 
     /// Keeps what is read of each file for later runs, and for other projects that have the same release.

@@ -156,8 +156,11 @@ impl Arguments {
 
     fn reshape_python(&self, mut rewrite: Rewrite) -> Option<Rewrite> {
         let has_order = !self.row.change.order.is_empty();
-        let is_misplaced = |(index, (_, name)): (usize, &(Node, Option<&str>))| {
-            has_order && *name != self.order.get(index).copied()
+        // An argument that moved up into a dropped one's place would be dropped by a second run.
+        let dropped = self.dropped.first().filter(|_| self.row.change.keeps_name());
+        let is_misplaced = |(index, (node, name)): (usize, &(Node, Option<&str>))| {
+            (has_order && *name != self.order.get(index).copied())
+                || (name.is_some() && dropped.is_some_and(|dropped| dropped.start() < node.start()))
         };
         let first =
             self.positional.iter().enumerate().position(is_misplaced).unwrap_or(self.positional.len());

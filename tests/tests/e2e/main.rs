@@ -15,6 +15,7 @@ mod crashes;
 mod defaults;
 mod delivery;
 mod dependencies;
+mod derived;
 mod environments;
 mod evidence;
 mod examples;

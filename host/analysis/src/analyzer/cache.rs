@@ -30,6 +30,8 @@ pub(super) enum Subject {
     Summary,
     /// Which of the index's searches it may matter to.
     Hints,
+    /// Its uses of what installed packages lack or deprecate.
+    Installed,
 }
 
 pub(super) struct Cache {
@@ -80,6 +82,11 @@ impl Stamp {
         let dialect = document.assumed_dialect().map(|dialect| dialect as u8);
         let about = (module, is_test, dialect, overlay.files.oldest_python(path));
         Self((path.clone(), subject), blake3::keyed_hash(&digest(&about), document.text().as_bytes()).into())
+    }
+
+    /// For a result that depends on something more.
+    pub fn and(self, other: &Digest) -> Self {
+        Self(self.0, digest(&(self.1, other)))
     }
 }
 

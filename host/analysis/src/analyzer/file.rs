@@ -46,6 +46,10 @@ impl Analyzer<'_> {
                     checked
                 }
             };
+        if self.is_audit && purpose == Purpose::Report {
+            let more = self.check_installed(overlay, &checked.source, &checked.findings);
+            checked.findings.extend(more);
+        }
         if purpose != Purpose::Guard {
             self.suppress(overlay, &checked.source, &mut checked.findings, self.is_audit && checked.is_whole);
         }

@@ -5,6 +5,7 @@ pub(crate) mod embedded;
 pub(crate) mod file;
 pub(crate) mod index;
 pub(crate) mod indexed_files;
+mod installed;
 pub(crate) mod observed;
 pub(crate) mod survey;
 pub(crate) mod triggers;
@@ -12,7 +13,7 @@ pub(crate) mod unreadable;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use recoat_config::{Loaded, Selection, Workspace};
 use recoat_model::{Event, Finding, HOST_RULES, Observer, PluginError, UNREADABLE, UNUSED};
@@ -73,6 +74,7 @@ pub struct Analyzer<'a> {
     is_audit: bool,
     cache: Option<Arc<Cache>>,
     index: Arc<ProjectIndex>,
+    installed: OnceLock<Option<installed::Installed>>,
     /// What comments and settings suppress in the files as they were, by path, place and rule.
     suppressed: Mutex<BTreeMap<(String, u32, u32, String), Suppressed>>,
     triggers: Triggers,
@@ -98,6 +100,7 @@ impl<'a> Analyzer<'a> {
             is_audit: false,
             cache: None,
             index: ProjectIndex::new(workspace, None),
+            installed: OnceLock::new(),
             suppressed: Mutex::default(),
             triggers: Triggers::default(),
             surveys,

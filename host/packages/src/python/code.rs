@@ -47,7 +47,12 @@ impl<'a> Reader<'a> {
     pub fn code(&self, expression: Node) -> Option<Code> {
         let mut code = Code::new();
         (self.text(expression).len() <= MOST_BYTES).then_some(())?;
+        let is_bare_tuple = expression.kind() == "expression_list";
+        code.extend(is_bare_tuple.then(|| Term::Text("(".to_owned())));
         self.push(&mut code, expression, expression)?;
+        if is_bare_tuple {
+            push_text(&mut code, ")");
+        }
         Some(code)
     }
 

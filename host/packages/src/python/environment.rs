@@ -1,6 +1,6 @@
 //! The distributions that are installed for one interpreter.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use recoat_machine::Layout;
@@ -30,7 +30,7 @@ pub struct Environment {
 /// A folder such as `site-packages`.
 pub(crate) struct Site {
     pub folder: Folder,
-    entries: Vec<String>,
+    pub entries: Vec<String>,
 }
 
 struct Distribution<'a> {
@@ -43,9 +43,14 @@ struct Distribution<'a> {
 impl Environment {
     pub fn open(interpreter: &Path, project: &Project) -> Self {
         let layout = Layout::of(interpreter);
+        Self::with_sites(&layout, &layout.sites(), project)
+    }
+
+    /// An interpreter's standard library, with packages from other folders than its own.
+    pub(crate) fn with_sites(layout: &Layout, sites: &[PathBuf], project: &Project) -> Self {
         let site =
             |path: &Path| Folder::open(path, project).map(|folder| Site { entries: folder.list(""), folder });
-        let sites: Vec<Site> = layout.sites().iter().filter_map(|path| site(path)).collect();
+        let sites: Vec<Site> = sites.iter().filter_map(|path| site(path)).collect();
         let standard = layout.standard_library().and_then(|path| Folder::open(&path, project));
         let roots = standard.iter().cloned().chain(sites.iter().map(|site| site.folder.clone())).collect();
         Self {

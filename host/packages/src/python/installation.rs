@@ -53,6 +53,12 @@ impl Installation<'_> {
         COMPILED_MODULES.contains(&name) || self.environment.search_path.has_module(name)
     }
 
+    /// Text that changes when a distribution is added, removed or given another version.
+    pub fn identity(&self) -> String {
+        let sites = self.environment.sites.iter();
+        sites.map(|site| format!("{} {}\n", site.folder.path().display(), site.entries.join(" "))).collect()
+    }
+
     pub fn has_source(&self, module: &str) -> bool {
         self.environment.search_path.file(module).is_some()
     }
@@ -117,7 +123,10 @@ impl Installation<'_> {
             while next < modules.len() && modules.len() < MOST_MODULES {
                 let package = modules[next].clone();
                 // A library's `test` is as a rule meant for its users, and its `tests` never are.
-                let is_searched = |word: &String| word == "test" || !UNSEARCHED.contains(&word.as_str());
+                let is_searched = |word: &String| {
+                    let is_test = word.starts_with("test_") || word.ends_with("_test");
+                    word == "test" || !(is_test || UNSEARCHED.contains(&word.as_str()))
+                };
                 let inner = self.submodules(&package).into_iter().filter(is_searched);
                 modules.extend(inner.map(|word| format!("{package}.{word}")));
                 next += 1;

@@ -50,8 +50,8 @@ pub struct Definition {
     pub value: Option<Code>,
     /// Where a variable's value starts. The names of `a = b = 1` agree on it.
     pub value_offset: Option<u32>,
-    /// Whether a call of it can only raise an error.
-    pub only_raises: bool,
+    /// Whether all that it does is say that it is gone.
+    pub only_complains: bool,
     /// The words of its code and its docstring.
     pub words: BTreeSet<String>,
     pub remarks: Vec<String>,
@@ -201,8 +201,14 @@ impl<'a> Reader<'a> {
                 .iter()
                 .any(|found| !matches!(found.word, "classmethod" | "staticmethod" | "abstractmethod")),
             is_bound: owner.is_some() && !has("staticmethod"),
-            value: value.and_then(|value| self.code(value)),
-            only_raises: matches!(statements[..], [only] if only.kind() == "raise_statement"),
+            value: value
+                .filter(|value| !value.kind().ends_with("assignment"))
+                .and_then(|value| self.code(value)),
+            only_complains: match statements[..] {
+                [] => node.field("body")?.subtree().any(|inner| self.is_telling_call(inner)),
+                [only] => only.kind() == "raise_statement" && !block.remarks.is_empty(),
+                _ => false,
+            },
             transfers: self.transfers(node),
             ..block
         })

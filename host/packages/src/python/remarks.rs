@@ -9,8 +9,8 @@ use crate::source::note;
 /// A function or a decorator with one of these in its name tells of a change.
 const TELLING_NAMES: [&str; 7] = ["deprecat", "warn", "renamed", "moved", "alias", "obsolete", "legacy"];
 /// So does a paragraph of a docstring with one of these.
-const TELLING_WORDS: [&str; 8] =
-    ["deprecat", "renamed", "alias", "obsolete", "in favo", "superseded", "replaced by", "compatib"];
+const TELLING_WORDS: [&str; 7] =
+    ["deprecat", "renamed", "alias", "obsolete", "in favo", "superseded", "replaced by"];
 
 pub(super) fn is_telling(name: &str) -> bool {
     let name = name.to_lowercase();

@@ -1,6 +1,7 @@
 //! `recoat plugin`.
 
 mod author;
+mod derive;
 mod pins;
 mod publish;
 
@@ -15,6 +16,8 @@ use crate::progress::Progress;
 pub enum Command {
     #[command(flatten)]
     Author(author::Command),
+    /// Draft a change table from two releases of a Python library
+    Derive(derive::Args),
     #[command(flatten)]
     Publish(publish::Command),
     #[command(flatten)]
@@ -25,6 +28,7 @@ pub enum Command {
 pub fn run(command: Command, progress: &Progress, yes: bool) -> Result<Exit, Error> {
     match command {
         Command::Author(command) => author::run(command, progress),
+        Command::Derive(args) => derive::run(&args, progress),
         Command::Publish(command) => publish::run(command, progress),
         Command::Pins(command) => pins::run(command, progress, yes),
     }
