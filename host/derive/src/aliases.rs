@@ -18,6 +18,7 @@ const DEPRECATED_SUBCLASS: u32 = 88;
 const EMPTY_SUBCLASS: u32 = 36;
 /// A function that only called it.
 const WRAPPER: u32 = 66;
+const NAMESAKE_BASE: u32 = 58;
 const SEEN_CONSTANT: u32 = 34;
 
 impl Search<'_> {
@@ -27,6 +28,7 @@ impl Search<'_> {
             self.by_twins(&place);
         }
         self.by_outer_packages();
+        self.by_base();
         let Some(seen) = self.versions.hints.seen(Side::Before, &self.name) else { return };
         if let Some(defined) = &seen.defined {
             self.succeed(defined, TWIN, &format!("In the old version it was `{defined}`."));
@@ -34,6 +36,16 @@ impl Search<'_> {
         if let Some(literal) = &seen.literal {
             let change = Change { value: vec![literal.replace('$', "$$")], ..Change::default() };
             self.guess(change, SEEN_CONSTANT, "That was its value in the old version.");
+        }
+    }
+
+    /// A class that extended another library's class of the same name.
+    fn by_base(&mut self) {
+        let bases = self.versions.old.and_then(|old| offer(old, &self.name)).map(|class| class.bases);
+        for base in
+            bases.into_iter().flatten().filter(|base| names::last(base) == self.word()).collect::<Vec<_>>()
+        {
+            self.succeed(&base, NAMESAKE_BASE, &format!("In the old version it extended `{base}`."));
         }
     }
 

@@ -9,6 +9,7 @@ use crate::propose::{package_of, propose};
 use crate::prose::remarks_on;
 
 const MOST_GUESSES: usize = 3;
+const MOST_CHANGES: usize = 6;
 
 /// A few lines: the definition in each version, the library's own notes, and the likeliest successors.
 pub fn explain(gap: &Gap, packages: &Packages) -> String {
@@ -24,6 +25,9 @@ pub fn explain(gap: &Gap, packages: &Packages) -> String {
         ));
         lines.extend(remarks_on(installed, &name).iter().map(|said| format!("  Its note: {said}")));
     }
+    let new = packages.installation(Side::After).and_then(|new| definition(new, &name));
+    let history = new.map(|place| place.definition.history).unwrap_or_default();
+    lines.extend(history.iter().take(MOST_CHANGES).map(|entry| format!("  Changed in {entry}")));
     for row in propose(gap, packages, &Hints::default()).iter().filter(|row| row.score > 0).take(MOST_GUESSES)
     {
         lines.push(format!("A guess: {} {}", row.change.advice_for(&name), row.reason));

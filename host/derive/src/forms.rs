@@ -4,7 +4,7 @@ use recoat_packages::python::{Form, Installation, Term};
 use recoat_packages::{OfferKind, ParameterKind};
 use recoat_table::{Change, Only};
 
-use crate::comparison::{Comparison, definition, offer};
+use crate::comparison::{Comparison, definition, offer, only_complains};
 use crate::search::Search;
 
 const OTHER_FORM: u32 = 80;
@@ -79,7 +79,8 @@ impl Search<'_> {
                 .filter(|found| found.kind == OfferKind::Variable);
             if held
                 .and_then(|held| held.returns)
-                .is_some_and(|class| offer(new, &format!("{class}.{word}")).is_some())
+                .map(|class| format!("{class}.{word}"))
+                .is_some_and(|name| offer(new, &name).is_some() && !only_complains(new, &name))
             {
                 let change = Change { value: vec![format!("$self.{part}.{word}")], ..Change::default() };
                 self.guess(change, IN_PART, &format!("Its `{part}` has a member of this name."));

@@ -5,7 +5,7 @@
 //! | Evidence | Module |
 //! |---|---|
 //! | An alias or a thin wrapper in the old version | `aliases`, `wrappers` |
-//! | A deprecation note, a warning or an error | `prose` |
+//! | A deprecation note, a warning or an error | `prose`, `snippets` |
 //! | The same name somewhere else | `namesakes`, `modules` |
 //! | A like name or a like body | `likeness` |
 //! | A method that became a property, or the reverse | `forms` |
@@ -24,6 +24,7 @@ mod propose;
 mod prose;
 mod search;
 mod signatures;
+mod snippets;
 mod table;
 mod uses;
 mod wrappers;

@@ -24,7 +24,7 @@ const LEAST_BODY_LIKENESS: f64 = 0.45;
 /// A successor as a rule comes with the version that drops the old name, or shortly before.
 const NEW_BONUS: u32 = 6;
 const SAME_VALUE_BONUS: u32 = 30;
-/// The old code called it, or inherited from it.
+/// The old code called it, or the one inherited from the other.
 const BUILT_ON_BONUS: u32 = 16;
 /// A member of a class that has the old constant's value and a like name.
 const IN_ENUMERATION: u32 = 80;
@@ -43,7 +43,9 @@ const FILLERS: [&str; 9] = ["get", "is", "has", "iter", "to", "as", "do", "make"
 /// The share of their words that two bodies have in common. `None` if either is too short to tell.
 pub(crate) fn body_likeness(old: &Definition, new: &Definition) -> Option<f64> {
     let shared = old.words.intersection(&new.words).count();
-    let is_telling = old.words.len().min(new.words.len()) >= FEWEST_WORDS;
+    // All of a library's deprecated wrappers have much the same body.
+    let is_wrapper = old.value.is_some() && !old.remarks.is_empty();
+    let is_telling = old.words.len().min(new.words.len()) >= FEWEST_WORDS && !is_wrapper;
     is_telling.then(|| 2.0 * shared as f64 / (old.words.len() + new.words.len()) as f64)
 }
 
@@ -160,11 +162,17 @@ impl Search<'_> {
 
     fn builds_on(&self, candidate: &str) -> bool {
         let word = names::last(candidate);
-        self.old_definition().map(|old| &old.definition).is_some_and(|old| {
-            let is_base = old.form == Form::Class && spells(&old.heading, word);
-            // A short word may be in the body as mere English.
-            is_base || (old.form == Form::Function && word.contains('_') && old.words.contains(word))
-        })
+        let was_heir = self.versions.old.and_then(|old| definition(old, candidate)).is_some_and(|old| {
+            old.definition.form == Form::Class
+                && word != self.word()
+                && spells(&old.definition.heading, self.word())
+        });
+        was_heir
+            || self.old_definition().map(|old| &old.definition).is_some_and(|old| {
+                let is_base = old.form == Form::Class && spells(&old.heading, word);
+                // A short word may be in the body as mere English.
+                is_base || (old.form == Form::Function && word.contains('_') && old.words.contains(word))
+            })
     }
 
     /// `COLOR_RED = 1` may have become `Color.RED = 1`.

@@ -4,11 +4,12 @@ use recoat_packages::python::{Definition, Form, Installation, STANDARD_LIBRARY};
 use recoat_packages::{Packages, Side};
 use recoat_table::{Kind, names};
 
-use crate::comparison::{Comparison, Located, definition, is_private};
+use crate::comparison::{Comparison, Located, definition, is_private, offer};
 use crate::likeness::body_likeness;
 use crate::search::Search;
 
 const IN_LIBRARY: u32 = 76;
+const RESPELLED_STANDARD: u32 = 38;
 /// These are taken from the score of a namesake in the library.
 const IN_CLASS_PENALTY: u32 = 12;
 const OTHER_PACKAGE_PENALTY: u32 = 14;
@@ -86,7 +87,19 @@ impl Search<'_> {
         if self.kind == Kind::Member || self.best_score() >= IN_LIBRARY {
             return;
         }
-        let (versions, new) = (self.versions, self.versions.new);
+        let new = self.versions.new;
+        // A module inside the old one may import the name with `*`, and then does not spell it.
+        for inner in new.submodules(self.owner()).iter().filter(|inner| !is_private(inner)).take(MOST_MODULES)
+        {
+            let module = format!("{}.{inner}", self.owner());
+            if new.spells(&module, "import *") && offer(new, &format!("{module}.{word}")).is_some() {
+                self.succeed(
+                    &format!("{module}.{word}"),
+                    IN_LIBRARY - BODY_PENALTY,
+                    &format!("The new version has this name in `{module}`."),
+                );
+            }
+        }
         // A library often re-exported something of one that it depends on.
         for top in new.tops().iter().filter(|top| !is_private(top) && new.spells(top, &word)) {
             let place = definition(new, &format!("{top}.{word}"));
@@ -98,15 +111,25 @@ impl Search<'_> {
         let is_bridge = name.contains("compat") || name.contains("six");
         let score = if is_bridge { IN_LIBRARY } else { IN_LIBRARY - STANDARD_PENALTY };
         if is_bridge || self.trail.is_empty() {
-            let standard = versions.modules_of(&new.tops_of(STANDARD_LIBRARY));
-            let mut found = namesakes(new, &standard, &word);
-            found.retain(|place| new.has_module(names::parent(&place.name)));
-            for place in found {
-                self.succeed(
-                    &place.name,
-                    score - OTHER_PACKAGE_PENALTY,
-                    "The standard library has this name.",
-                );
+            self.by_standard_name(&word, "", score - OTHER_PACKAGE_PENALTY);
+        }
+        // `url_encode` may have given way to `urlencode`, and `url_quote` to the `quote` of a module about URLs.
+        if let Some((topic, rest)) =
+            word.split_once('_').filter(|(topic, _)| topic.len() > 2 && self.best_score() < score)
+        {
+            self.by_standard_name(&format!("{topic}{rest}"), "", RESPELLED_STANDARD);
+            self.by_standard_name(rest, topic, RESPELLED_STANDARD);
+        }
+    }
+
+    /// Looks in the standard modules whose names begin with `prefix`.
+    fn by_standard_name(&mut self, word: &str, prefix: &str, score: u32) {
+        let new = self.versions.new;
+        let mut tops = new.tops_of(STANDARD_LIBRARY);
+        tops.retain(|top| top.starts_with(prefix));
+        for place in namesakes(new, &self.versions.modules_of(&tops), word) {
+            if new.has_module(names::parent(&place.name)) {
+                self.succeed(&place.name, score, "The standard library has such a name.");
             }
         }
     }
@@ -141,7 +164,7 @@ impl Search<'_> {
                 old.is_some_and(|old| old.form != place.definition.form && old.form != Form::Variable),
                 OTHER_FORM_PENALTY,
             ),
-            (self.versions.was_there(&place.name), NOT_NEW_PENALTY),
+            (!self.trail.is_empty() && self.versions.was_there(&place.name), NOT_NEW_PENALTY),
             (likeness.is_some(), BODY_PENALTY),
         ];
         let penalty: u32 = penalties.iter().filter(|(applies, _)| *applies).map(|(_, cost)| cost).sum();

@@ -12,6 +12,8 @@ use crate::search::Search;
 
 /// A name that follows words such as "use" or "renamed to".
 const RECOMMENDED: u32 = 84;
+/// A name that a call such as `deprecated("old", "new")` is given with no prose around it.
+const ARGUMENT: u32 = 74;
 /// A name that is only set in quotes or spelled like code.
 const MENTIONED: u32 = 46;
 /// Prose that spells the new call out.
@@ -20,6 +22,7 @@ const SPELLED_OUT: u32 = 87;
 const SUGGESTED: u32 = 30;
 /// Each further name in one text is less likely than the one before.
 const LATER_PENALTY: u32 = 3;
+const PART_PENALTY: u32 = 30;
 
 /// The builtins that prose may recommend. Other bare words are taken for English.
 const BUILTINS: [&str; 13] = [
@@ -61,6 +64,7 @@ pub(crate) struct Mention<'t> {
 
 /// The names in a text that may be successors, in order.
 pub(crate) fn mentions(text: &str) -> Vec<Mention<'_>> {
+    let is_bare = text.split('`').step_by(2).all(|between| between.trim().is_empty());
     let mention = |found: regex::Match<'_>| {
         let (before, name, rest) = (&text[..found.start()], &text[found.range()], &text[found.end()..]);
         let is_code = before.ends_with(['`', '\'', '"', '~', '.'])
@@ -71,6 +75,7 @@ pub(crate) fn mentions(text: &str) -> Vec<Mention<'_>> {
         let score = match (is_cued, is_code) {
             _ if before.to_lowercase().contains("did you mean") => SUGGESTED,
             (true, true) => RECOMMENDED,
+            _ if is_bare => ARGUMENT,
             (true, false) if rest.trim_start().starts_with("instead") || rest.len() <= 1 => RECOMMENDED,
             (false, true) | (true, false) => MENTIONED,
             (false, false) => return None,
@@ -151,9 +156,13 @@ impl Search<'_> {
     }
 
     fn by_text(&mut self, speaker: &str, text: &str) {
-        if self.kind == Kind::Name {
-            self.by_new_object(speaker, text);
+        if self.kind == Kind::Name && self.by_new_object(speaker, text) {
+            return;
         }
+        let earlier = self.guesses.len();
+        self.by_snippets(speaker, text);
+        // A name is only a part of an expression that the text recommends.
+        let mut penalty = if self.guesses.len() > earlier { PART_PENALTY } else { 0 };
         let reason = |name: &str| format!("{speaker} names `{name}`.");
         for import in
             IMPORT.captures_iter(text).filter(|import| import[1] != *self.owner()).collect::<Vec<_>>()
@@ -161,7 +170,6 @@ impl Search<'_> {
             let name = format!("{}.{}", &import[1], &import[2]);
             self.settle_on(&name, Change::default(), SPELLED_OUT, &reason(&name));
         }
-        let mut penalty = 0;
         for mention in mentions(text) {
             // The text names the old name too, and that name's own module or class.
             let is_subject = |name: &str| format!(".{name}").ends_with(&format!(".{}", mention.name));
@@ -174,7 +182,7 @@ impl Search<'_> {
             if meanings.iter().any(|name| self.settle_on(name, change.clone(), score, &reason(mention.name)))
             {
                 penalty += LATER_PENALTY;
-            } else if mention.is_code && mention.score == RECOMMENDED && self.kind != Kind::Module {
+            } else if mention.is_code && mention.score >= ARGUMENT && self.kind != Kind::Module {
                 let name = format!("{}.{}", self.owner(), names::last(mention.name));
                 self.by_namesakes_of(&name, score.saturating_sub(LATER_PENALTY), &reason(mention.name));
             }
@@ -221,14 +229,20 @@ impl Search<'_> {
         meanings
     }
 
-    fn by_new_object(&mut self, speaker: &str, text: &str) {
+    /// The same for a name that is known to be code.
+    pub fn code_meanings(&self, name: &str) -> Vec<String> {
+        self.meanings(&Mention { name, score: RECOMMENDED, is_code: true, rest: "" })
+    }
+
+    /// False if the text shows no such call.
+    fn by_new_object(&mut self, speaker: &str, text: &str) -> bool {
+        let earlier = self.guesses.len();
         for found in NEW_OBJECT.captures_iter(text) {
             let variable = found.get(1).map_or("", |variable| variable.as_str());
-            let mention = Mention { name: &found[2], score: RECOMMENDED, is_code: true, rest: "" };
             let has_method = |class: &String| {
                 self.versions.presence(&format!("{class}.{}", &found[5])) == Presence::Present
             };
-            let class = self.meanings(&mention).into_iter().find(has_method);
+            let class = self.code_meanings(&found[2]).into_iter().find(has_method);
             let class = class.filter(|_| found[4].is_empty() || &found[4] == variable);
             if let Some(class) = class.and_then(|class| self.versions.placeholder(&class)) {
                 let method = format!("{class}({}).{}", found[3].trim(), &found[5]);
@@ -238,6 +252,7 @@ impl Search<'_> {
                 self.guess(change, SPELLED_OUT, &reason);
             }
         }
+        self.guesses.len() > earlier
     }
 }
 

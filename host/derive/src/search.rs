@@ -1,7 +1,7 @@
 //! The search for what fills one gap, and the guesses that it has gathered.
 
 use recoat_packages::OfferKind;
-use recoat_packages::python::{Definition, Form};
+use recoat_packages::python::{Definition, Form, Term};
 use recoat_table::{Change, Kind, Only, names};
 
 use crate::comparison::{Comparison, Located, Presence, alias_of, definition, is_private, offer, trail};
@@ -112,7 +112,10 @@ impl<'a> Search<'a> {
             old.definition.form == Form::Function && old.definition.parameters.len() == 1
         });
         let is_attribute = match new {
-            Some(new) => new.form == Form::Property,
+            Some(new) => {
+                new.form == Form::Property
+                    || matches!(new.value.as_deref(), Some([Term::Text(_)]) if new.form == Form::Variable)
+            }
             None => offer(self.versions.new, &format!("{}.{word}", self.owner()))
                 .is_some_and(|found| found.kind == OfferKind::Variable),
         };
@@ -158,8 +161,14 @@ impl<'a> Search<'a> {
             if new.is_some_and(|new| new.form == Form::Function)
                 && let Some(function) = self.versions.placeholder(target)
             {
+                let count = |found: &Definition| found.parameters.len();
+                let takes_object = self
+                    .old_definition()
+                    .zip(new)
+                    .is_none_or(|(old, new)| count(new) >= count(&old.definition));
+                let object = if takes_object { "$self, " } else { "" };
                 self.guess(
-                    call(format!("{function}($self, $*)")),
+                    call(format!("{function}({object}$*)")),
                     score.saturating_sub(RESHAPED_PENALTY),
                     reason,
                 );

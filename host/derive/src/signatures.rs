@@ -20,8 +20,9 @@ const STORED: u32 = 88;
 const SAME_PLACE: u32 = 52;
 /// Few parameters are new in one version, so a like name among them says much.
 const NEW_KEYWORD_BONUS: u32 = 26;
-/// It is the only one that is new.
-const ONLY_NEW: u32 = 30;
+/// It is one of a few that are new.
+const NEWCOMER: u32 = 24;
+const FEW_NEW: usize = 3;
 /// Dropping an argument may change what the call does, so it comes after any plausible new name.
 const DROPPED: u32 = 38;
 const RESHAPED: u32 = 75;
@@ -115,6 +116,14 @@ impl Signatures<'_> {
         self.old.as_ref().is_none_or(|old| !old.has(name))
     }
 
+    /// The parameter that now comes before the old one's follower, or else at the old one's position.
+    fn in_place_of(&self, gone: &str) -> Option<&str> {
+        let (old, new) = (self.old.as_ref()?.positional(), self.new.positional());
+        let place = old.iter().position(|name| *name == gone)?;
+        let follower = old.get(place + 1).and_then(|follower| new.iter().position(|name| name == follower));
+        new.get(follower.map_or(Some(place), |at| at.checked_sub(1))?).copied()
+    }
+
     /// False where one parameter is a flag and the other is not.
     fn have_like_defaults(&self, old: &str, new: &str) -> bool {
         let is_flag = |signature: &Signature, name: &str| {
@@ -129,13 +138,12 @@ impl Signatures<'_> {
         let mut fates = vec![(DROPPED, Fate::Dropped, "The new version has no use for it.".to_owned())];
         let others =
             || self.new.named().map(|parameter| parameter.name.as_str()).filter(|name| *name != keyword);
-        let place =
-            self.old.as_ref().and_then(|old| old.positional().iter().position(|name| *name == keyword));
-        let is_only = self.old.is_some() && others().filter(|name| self.is_new(name)).count() == 1;
+        let heir = self.in_place_of(keyword);
+        let newcomers =
+            if self.old.is_some() { others().filter(|name| self.is_new(name)).count() } else { usize::MAX };
         for other in others() {
-            let is_in_place = self.is_new(other)
-                && place.is_some_and(|place| self.new.positional().get(place) == Some(&other))
-                && self.have_like_defaults(keyword, other);
+            let is_in_place =
+                self.is_new(other) && heir == Some(other) && self.have_like_defaults(keyword, other);
             let by_name = match name_score(keyword, other) {
                 0 => 0,
                 score if self.old.is_none() => score + NEW_KEYWORD_BONUS / 2,
@@ -144,8 +152,8 @@ impl Signatures<'_> {
             };
             let by_place = if is_in_place {
                 SAME_PLACE
-            } else if is_only && self.is_new(other) {
-                ONLY_NEW
+            } else if newcomers <= FEW_NEW && self.is_new(other) && self.have_like_defaults(keyword, other) {
+                NEWCOMER
             } else {
                 0
             };

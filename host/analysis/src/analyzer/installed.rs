@@ -6,7 +6,7 @@ use recoat_derive::{CONFIDENT, Gap, Hints, Notice, notices, propose};
 use recoat_model::{DEPRECATED_NAME, Finding, MISSING_NAME, Severity};
 use recoat_packages::python::{Installation, STANDARD_LIBRARY};
 use recoat_packages::{Packages, Side};
-use recoat_plugin::Source;
+use recoat_plugin::{Snapshot, Source};
 use recoat_syntax::Language;
 
 use crate::analyzer::Analyzer;

@@ -171,3 +171,15 @@ fn an_explanation_has_both_signatures() {
          A guess: `timeout_s` is now `timeout`. The two signatures differ in this way."
     );
 }
+
+#[test]
+fn an_expression_in_a_note_becomes_a_template() {
+    let kept = "class Book:\n    pages = []\n";
+    let old = format!(
+        "{kept}    def count(self):\n        deprecate('count', 'len(book.pages)')\n        a()\n        b()\n\
+         \x20   @deprecated('Use book.pages[number]')\n    def page(self, index):\n        a()\n        b()\n"
+    );
+    let upgrade = Upgrade::new(&old, kept);
+    assert_eq!(upgrade.best("acme.Book.count"), r#"call = "${:len}($self.pages)""#);
+    assert_eq!(upgrade.best("acme.Book.page"), r#"call = "$self.pages[$index]"; parameters = "index""#);
+}

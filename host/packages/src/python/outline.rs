@@ -55,6 +55,8 @@ pub struct Definition {
     /// The words of its code and its docstring.
     pub words: BTreeSet<String>,
     pub remarks: Vec<String>,
+    /// The paragraphs of its docstring that say what a version changed.
+    pub history: Vec<String>,
     /// Its short statements and entries that store a parameter under another name, such as `limit = maximum`.
     pub transfers: Vec<String>,
 }
@@ -176,6 +178,7 @@ impl<'a> Reader<'a> {
             heading: note(heading.trim_end().trim_end_matches(':')),
             words: words(self.text(body)),
             remarks: self.remarks(node),
+            history: self.history(node),
             ..self.signature(node)
         })
     }

@@ -59,6 +59,11 @@ impl<'a> Reader<'a> {
         remarks
     }
 
+    pub fn history(&self, definition: Node<'a>) -> Vec<String> {
+        let entries = self.docstring(definition).unwrap_or_default().split(".. versionchanged::").skip(1);
+        entries.map(|entry| note(entry.split(".. ").next().unwrap_or(entry))).collect()
+    }
+
     /// The arguments of a call as one sentence, with backticks around each that is a bare name.
     pub fn prose(&self, arguments: Node<'a>) -> String {
         let said = |argument: Node<'a>| {
