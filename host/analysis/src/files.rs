@@ -18,7 +18,7 @@ const LISTS_EXCEPTIONS: Version = (3, 14);
 
 pub struct Files {
     pub project: Project,
-    pub(crate) packages: Packages,
+    pub packages: Packages,
     exclude: Vec<String>,
     /// Present under `--from python2`.
     ported: Option<PortedFiles>,

@@ -7,6 +7,7 @@ mod error;
 mod fixtures;
 mod guard;
 mod live_findings;
+mod mending;
 mod probing;
 mod session;
 mod suite;

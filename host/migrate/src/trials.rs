@@ -48,7 +48,7 @@ impl<'a> ProjectTrials<'a> {
     }
 
     /// Says whether any question of the rules has got an answer.
-    fn probe_types(&mut self) -> Result<bool, Halt<Error>> {
+    pub fn probe_types(&mut self) -> Result<bool, Halt<Error>> {
         if self.prober.is_none() {
             return Ok(false);
         }

@@ -24,6 +24,7 @@ mod fuzz;
 mod isolation;
 mod javascript;
 mod mcp;
+mod mending;
 mod moment;
 mod node_runners;
 mod odd_files;

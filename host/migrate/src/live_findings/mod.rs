@@ -1,5 +1,6 @@
 //! Keeps the findings in step with a state, re-checking only what changed.
 
+mod aside;
 pub(crate) mod observed;
 pub(crate) mod offer;
 
@@ -96,6 +97,10 @@ impl<'a> LiveFindings<'a> {
     /// The findings of the untouched project in some files, which stay out of the catalog and the report.
     pub fn peek(&mut self, paths: &[String], purpose: Purpose) -> Vec<Finding> {
         self.analyzer.peek(&Arc::new(Overlay::new(&self.weave.files)), paths, purpose)
+    }
+
+    pub fn scope(&self) -> &[String] {
+        &self.scope
     }
 
     /// The findings in the state that was last refreshed, with the sites that they are.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use recoat_analysis::{Analyzer, Purpose, files_of};
 use recoat_environment::{Dependencies, Environment};
 use recoat_gate::{ChangeSet, Halt, Trial, suite_event};
+use recoat_mend::Mender;
 use recoat_model::{Event, Observer, Status, SuiteOutcome, TestId};
 use recoat_report::Counts;
 use recoat_runner::Language;
@@ -126,7 +127,9 @@ impl Work<'_> {
     ) -> Result<Baseline, Halt<Error>> {
         let observer = self.observer;
         let reference = self.workspace.options.reference_python.as_deref();
-        let mut wanted = reference.map(|python| run_reference(suite, python, files, observer)).transpose()?;
+        let mut wanted = reference
+            .map(|python| run_reference(suite, python, files, observer, &mut self.mender))
+            .transpose()?;
         observer.tell(Event::Step("Running the tests as they are".into()));
         let mut outcome = suite.run(Trial::Whole, true)?;
         let passed_first = passing(&outcome);
@@ -162,9 +165,11 @@ fn run_reference(
     python: &Path,
     files: &[String],
     observer: Observer,
+    mender: &mut Mender,
 ) -> Result<BTreeSet<TestId>, Halt<Error>> {
     observer.tell(Event::Step("Running the tests on the reference interpreter".into()));
     let reference = suite.run_reference(python, files)?;
+    *mender = Mender::new(&reference);
     passing_on_reference(&reference, python.display().to_string(), observer).map_err(Halt::Failed)
 }
 

@@ -1,13 +1,12 @@
-//! Runs one command in the tests' sandbox.
+//! Runs one command on the project as a session has it.
 
 use std::time::Duration;
 
 use recoat_model::Status;
-use recoat_runner::{Kind, Request, Runner, Settings};
 
 use crate::error::Error;
 use crate::session::Session;
-use crate::suite::settings::{check_isolation, runner_settings};
+use crate::suite::command::run_command;
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 
@@ -17,27 +16,9 @@ impl Session<'_> {
         let workspace = self.work.workspace;
         let mut scratch = workspace.project.scratch(&[])?;
         scratch.show(&self.work.results()?)?;
-        let tests = runner_settings(workspace, &scratch, workspace.options.python.clone())?;
-        if matches!(tests.kind, Kind::Wasi { .. }) {
-            return Err(Error::CommandInWasmtime);
-        }
-        let mut runner = Runner::new(Settings {
-            kind: Kind::Command(argv.into()),
-            args: Vec::new(),
-            junit: None,
-            lcov: None,
-            ..tests
-        })?;
-        check_isolation(workspace, &runner.about())?;
-        let test_timeout = workspace.options.test_timeout.unwrap_or(TIME_LIMIT);
-        let request = Request {
-            only: None,
-            coverage: false,
-            test_timeout,
-            shorter_timeouts: &[],
-            stop: &|| self.is_stopped(),
-        };
-        let outcome = runner.run(&request, &mut |_, _| {})?;
+        let (python, limit) =
+            (workspace.options.python.clone(), workspace.options.test_timeout.unwrap_or(TIME_LIMIT));
+        let outcome = run_command(workspace, &scratch, python, argv, limit, &|| self.is_stopped())?;
         Ok((outcome.complete && outcome.with_status(Status::Failed).next().is_none(), outcome.output))
     }
 }

@@ -80,6 +80,7 @@ impl Work<'_> {
         let upgrade = self.failed_upgrades(decision, &results)?;
         let mut report = assemble(workspace, &mut self.trials, decision, findings_before, &results, notes);
         report.upgrade = upgrade;
+        self.report_derived(decision, &mut report);
         let steps = if handover.by_rule { self.steps(&state, &report, &results)? } else { Vec::new() };
         Ok(Migration { report, patch: workspace.project.patch(&results), results, steps, ported })
     }

@@ -2,6 +2,7 @@
 
 pub(crate) mod baseline;
 pub(crate) mod command;
+pub(crate) mod derived;
 pub(crate) mod finish;
 pub(crate) mod proposal;
 pub(crate) mod stage;
@@ -140,6 +141,7 @@ impl<'a> Session<'a> {
             decision,
             |gate| if has_tests { gate.decide(baseline) } else { gate.decide_untested() },
         )?;
+        work.mend(decision)?;
         work.show(decision.gate.result());
         Ok(())
     }

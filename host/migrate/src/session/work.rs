@@ -7,6 +7,7 @@ use recoat_analysis::{Analyzer, Files, Overlay, files_of};
 use recoat_config::Workspace;
 use recoat_gate::{Advisor, ChangeId, ChangeSet, Gate, Halt};
 use recoat_interpreter::find_interpreter;
+use recoat_mend::Mender;
 use recoat_model::{Event, FileResult, Observer, PortedFiles};
 use recoat_project::Walk;
 use recoat_report::Located;
@@ -34,6 +35,7 @@ pub struct Work<'a> {
     pub advisor: Option<Advisor<'a>>,
     /// In an upgrade, the packages that it moves.
     pub upgraded: Option<Vec<String>>,
+    pub mender: Mender,
 }
 
 pub struct Staged {
@@ -63,6 +65,7 @@ impl<'a> Work<'a> {
             findings_before: None,
             advisor: None,
             upgraded: None,
+            mender: Mender::default(),
         })
     }
 

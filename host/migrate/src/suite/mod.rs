@@ -1,5 +1,6 @@
 //! A project's tests in its scratch copy, which may take several runners.
 
+pub(crate) mod command;
 pub(crate) mod own_tests;
 pub(crate) mod parts;
 pub(crate) mod settings;
@@ -7,7 +8,7 @@ pub(crate) mod settings;
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use recoat_config::Workspace;
 use recoat_environment::Environment;
@@ -140,6 +141,17 @@ impl<'a> Suite<'a> {
         self.parts[0].runner = own;
         self.show(&[])?;
         outcome
+    }
+
+    /// Runs a command in the copy, with this interpreter as its `python`.
+    pub fn run_command(
+        &self,
+        python: PathBuf,
+        argv: &[String],
+        limit: Duration,
+    ) -> Result<SuiteOutcome, Error> {
+        let stop = || self.workspace.must_stop(self.observer, self.started);
+        command::run_command(self.workspace, &self.scratch, Some(python), argv, limit, &stop)
     }
 
     /// The first runner, with the notes of them all.
