@@ -127,11 +127,7 @@ impl Entry {
 
     /// Whether a use gets a fix of its own, after which it no longer reads the variable.
     fn is_routed(&self, usage: Node) -> bool {
-        let leaves = |read: &Usage| {
-            let stays = read.row.change.keeps_name()
-                || read.row.targets().first().is_some_and(|target| target.is_beside(read.row));
-            !stays && !read.fixes().is_empty()
-        };
+        let leaves = |read: &Usage| !stays_in_module(read.row) && !read.fixes().is_empty();
         self.is_sole() && self.names_read(usage).iter().any(leaves)
     }
 
@@ -150,7 +146,9 @@ impl Entry {
             let site = is_open.then(|| read.site())??;
             // Where a library is not installed, the variable holds its stand-in, which may have only the old name.
             if !self.is_sole() && !self.engine.is_standard_library() {
-                return Some(site.into_guess());
+                // An import of another module would fail there before the stand-in is reached.
+                let finding = site.finding.revise_fixes(|fix| stays_in_module(row).then_some(fix));
+                return Some(Site { finding, ..site }.into_guess());
             }
             // The fix may import the module's new name, as the fix for the old import does too.
             let moved = self.engine.module(row.owner()).filter(|module| module.change.split_into().is_none());
@@ -210,6 +208,11 @@ impl Entry {
             });
         Some(row.site(node, fix))
     }
+}
+
+/// Whether the successor is read from the same module as the old name.
+fn stays_in_module(row: Row) -> bool {
+    row.change.keeps_name() || row.targets().first().is_some_and(|target| target.is_beside(row))
 }
 
 /// Whether a name needs no more than the fix for its module, which has moved as a whole.
