@@ -116,7 +116,7 @@ impl Node {
             matches!(
                 node.kind(),
                 "pattern_list" | "tuple_pattern" | "list_pattern" | "list_splat_pattern" | "expression_list"
-            )
+            ) || matches!(node.kind(), "parenthesized_expression" | "tuple" | "list")
         };
         let target = self.ancestors().take_while(wraps).last().unwrap_or(self);
         target.parent().is_some_and(|parent| match parent.kind() {

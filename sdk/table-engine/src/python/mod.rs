@@ -81,6 +81,7 @@ impl Entry {
     fn is_sole(&self) -> bool {
         let agrees = |definition: &Definition| {
             definition.qualified.as_ref() == Some(&self.held)
+                || (definition.kind == "delete" && self.statement.is("import_statement"))
                 || definition.value.is_some_and(|value| value.is("none"))
         };
         self.variable.definitions.iter().all(agrees)

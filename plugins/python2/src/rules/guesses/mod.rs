@@ -9,6 +9,7 @@ mod expectations;
 mod files;
 mod flow;
 mod guess_boundary;
+mod guess_branch;
 mod guess_byte;
 mod guess_bytes;
 mod guess_codec;
@@ -38,6 +39,7 @@ pub const RULES: &[Rule] = porting_rules![
     needs_bytes,
     none_order,
     guess_boundary,
+    guess_branch,
     guess_byte,
     guess_bytes,
     guess_codec,

@@ -1,5 +1,5 @@
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Call, Str, Type, is_guarded, remove_items, target};
+use recoat_sdk::python::{Call, Str, Type, classes, is_guarded, remove_items, target};
 
 rule! {
     /// Finds calls to the standard library with arguments that only Python 2 accepts.
@@ -121,7 +121,11 @@ fn char_array(call: Call) -> Option<Vec<Fix>> {
 
 fn config_get(call: Call) -> Option<Vec<Fix>> {
     let arguments = Some(call.positional()).filter(|it| matches!(it.len(), 3 | 4))?;
-    let maker = Call::cast(call.method()?.receiver.binding()?.value()?)?.callee.qualified()?;
+    let receiver = call.method()?.receiver;
+    let maker = match classes::of_self(receiver) {
+        Some(class) if !classes::defines(class, "get") => classes::bases(class).next()?.qualified()?,
+        _ => Call::cast(receiver.binding()?.value()?)?.callee.qualified()?,
+    };
     let name = |fix: Fix, (argument, keyword): (&Node, &str)| fix.insert_before(*argument, keyword);
     let fix = arguments[2..].iter().zip(["raw=", "vars="]).fold(Fix::safe("Name the arguments"), name);
     maker.to_lowercase().starts_with("configparser.").then(|| vec![fix])

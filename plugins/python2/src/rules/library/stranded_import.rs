@@ -1,5 +1,5 @@
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{self, insert_first, remove_statement};
+use recoat_sdk::python::{self, insert_first, remove_items, remove_statement};
 
 rule! {
     /// Guesses that a file can do without a module that Python 3 lacks, or needs it in only a few functions.
@@ -63,16 +63,24 @@ const MODULES: &[&str] = &[
 /// With more copies than this, the module is too much a part of the file.
 const MOST_FUNCTIONS: usize = 4;
 
-fn check(statement: Node) -> Option<Finding> {
+fn check(statement: Node) -> Vec<Finding> {
     let entries: Vec<Node> = statement.fields("name").collect();
-    let only =
-        entries.first().filter(|_| entries.len() == 1).map(|entry| entry.field("name").unwrap_or(*entry));
-    let module = statement.field("module_name").or(only)?.text().split('.').next()?;
-    let is_at_top =
-        statement.parent()?.is("module") && !entries.is_empty() && !statement.text().contains('\n');
-    if !MODULES.contains(&module) || !is_at_top {
-        return None;
+    let is_at_top = statement.parent().is_some_and(|it| it.is("module")) && !statement.text().contains('\n');
+    if !is_at_top || entries.is_empty() || python::is_guarded(statement) {
+        return Vec::new();
     }
+    match statement.field("module_name") {
+        Some(module) => Vec::from_iter(moved(statement, module, &entries)),
+        None => {
+            let each = |entry: &Node| moved(statement, entry.field("name").unwrap_or(*entry), &[*entry]);
+            entries.iter().filter_map(each).collect()
+        }
+    }
+}
+
+/// The guess for those entries of the statement that come from the module at `path`.
+fn moved(statement: Node, path: Node, entries: &[Node]) -> Option<Finding> {
+    let module = path.text().split('.').next().filter(|module| MODULES.contains(module))?;
     let mut functions = Vec::new();
     for entry in entries {
         let variable = entry.field("alias").or_else(|| entry.parts().next())?.binding()?;
@@ -88,11 +96,17 @@ fn check(statement: Node) -> Option<Finding> {
     let title =
         if functions.is_empty() { "Remove the unused import" } else { "Import it only where it is used" };
     let fix = Fix::speculative(title).symptoms(&[&format!("No module named '{module}'")]);
-    let mut fix = remove_statement(fix, statement);
+    let all: Vec<Node> = statement.fields("name").collect();
+    let (mut fix, place, line) = match entries {
+        [entry] if all.len() > 1 => {
+            (remove_items(fix, &all, entries)?, *entry, format!("import {}", entry.text()))
+        }
+        _ => (remove_statement(fix, statement), statement, statement.text().to_owned()),
+    };
     for function in &functions {
-        let (place, text) = insert_first(*function, &[statement.text().to_owned()])?;
-        fix = fix.insert_after(place, text);
+        let (start, text) = insert_first(*function, std::slice::from_ref(&line))?;
+        fix = fix.insert_after(start, text);
     }
-    (functions.len() <= MOST_FUNCTIONS && !python::is_guarded(statement))
-        .then(|| Finding::new(statement, format!("Python 3 has no `{module}`")).fix(fix))
+    (functions.len() <= MOST_FUNCTIONS)
+        .then(|| Finding::new(place, format!("Python 3 has no `{module}`")).fix(fix))
 }

@@ -1,6 +1,6 @@
 use recoat_sdk::prelude::*;
 
-use super::bodies::{fresh_name, separator};
+use super::bodies::{fresh_name, separator, variables};
 use super::layout::Package;
 
 rule! {
@@ -53,7 +53,11 @@ fn check(statement: Node) -> Option<Finding> {
     let siblings: Vec<Node> = match source {
         Some(module) => {
             let wanted: Vec<&str> = statement.fields("name").map(|it| imported(it).text()).collect();
-            vec![module.of_kind("dotted_name").filter(|it| is_sibling(package, *it, &wanted))?]
+            let is_meant = |module: &Node| {
+                is_sibling(package, *module, &wanted)
+                    || (statement.child("wildcard_import").is_some() && is_starred_sibling(package, *module))
+            };
+            vec![module.of_kind("dotted_name").filter(is_meant)?]
         }
         None => statement
             .fields("name")
@@ -95,6 +99,13 @@ fn imported(entry: Node) -> Node {
 fn is_sibling(package: Package, module: Node, wanted: &[&str]) -> bool {
     package.holds(module.text())
         && (module.parts().count() > 1 || !package.means_outer(module.text(), wanted))
+}
+
+/// Whether `from module import *` gives the file a name that it needs, or fills the package's own namespace.
+fn is_starred_sibling(package: Package, module: Node) -> bool {
+    let is_unbound = |name: &Node| name.binding().is_some_and(|it| it.kind == BindingKind::Unknown);
+    let needed: Vec<&str> = variables(module.file().root()).filter(is_unbound).map(Node::text).collect();
+    (package.is_init() && package.holds(module.text())) || is_sibling(package, module, &needed)
 }
 
 /// The attributes that the file reads of an imported module.

@@ -49,8 +49,9 @@ fn check(comprehension: Node) -> Option<Finding> {
         .iter()
         .any(|it| it.kind != "delete" && it.node.start() < read.start() && owner(it.node).is_none());
     if let Some(statement) = deletion(read) {
-        let list = statement.child("expression_list").unwrap_or(statement);
-        let goes = |item: Node| reads.iter().any(|(read, _)| *read == item);
+        let only = statement.parts().next().filter(|list| matches!(list.kind(), "expression_list" | "tuple"));
+        let list = only.unwrap_or(statement);
+        let goes = |item: Node| reads.iter().any(|(read, _)| *read == item.unwrapped());
         let fix = Fix::safe("Remove the `del`").required();
         let fix = remove_items(fix, statement, &list.parts().collect::<Vec<_>>(), goes);
         return (!has_other_value).then(|| finding.fix(fix));
@@ -149,7 +150,11 @@ fn as_loop(fix: Fix, comprehension: Node) -> Option<Fix> {
     let mut lines = if is_discarded { Vec::new() } else { vec![format!("{name} = []")] };
     let mut depth = String::new();
     for clause in comprehension.parts().skip(1) {
-        let piece = |node: Node| operand(node, Precedence::Tuple);
+        let piece = |node: Node| match operand(node, Precedence::Tuple) {
+            // The loop's own variables would change a namespace while it is read.
+            view if view.starts_with("globals()") || view.starts_with("locals()") => format!("list({view})"),
+            other => other,
+        };
         let header = match clause.field("left") {
             Some(left) => format!(
                 "for {} in {}",
