@@ -17,6 +17,10 @@ pub struct SaveTable {
 }
 
 impl SaveTable {
+    pub fn is_wanted(&self) -> bool {
+        self.save_table.is_some()
+    }
+
     /// Refuses a path that could not be written or loaded, before any time goes into tests.
     pub fn check(&self) -> Result<(), Error> {
         let Some(path) = &self.save_table else { return Ok(()) };

@@ -95,7 +95,6 @@ impl<'a> Python<'a> {
         let quiet = recoat_model::Observer { on_event: &|_| {}, ..self.context.observer };
         let mut session = Session::new(&workspace, PortedFiles::default(), quiet)?;
         session.upgrading(&[INTERPRETER.into()]);
-        session.upgrading(&[INTERPRETER.into()]);
         session.run_rules(&[])?;
         let report = session.finish(Handover::default())?.report;
         Ok(Vec::from_iter(Backports::up_to(minor, &workspace).needed(&report)))

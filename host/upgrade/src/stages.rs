@@ -100,7 +100,6 @@ impl Stages<'_> {
         let (workspace, observer) = (&sides.new, self.context.observer);
         let mut session = Session::new(workspace, PortedFiles::default(), observer)?;
         session.upgrading(&Vec::from_iter(sides.moved.iter().map(|moved| moved.name.clone())));
-        session.upgrading(&Vec::from_iter(sides.moved.iter().map(|moved| moved.name.clone())));
         self.mender.iter().for_each(|mender| mender.advise(&mut session, workspace));
         if workspace.options.reference_python.is_none() && !workspace.options.no_tests {
             session.expect_as_on(&sides.old)?;

@@ -34,6 +34,8 @@ pub fn remarks(workspace: &Workspace) -> Result<Vec<Remark>, Error> {
 }
 
 /// The installed packages whose own code has met something that a new Python lacks, as far as failures show that.
+///
+/// One that fails as soon as it is imported has been raised already, when the environment was built.
 pub fn failing_packages(workspace: &Workspace, causes: &[Cause]) -> BTreeSet<String> {
     // Any other error in a library is as likely to be due to what the project gave it, unless no code of the project ran.
     let is_about_python = |cause: &&Cause| {

@@ -17,8 +17,14 @@ const TEST: &str = "import unittest\n\nimport app\n\n\nclass Greeting(unittest.T
 const PYPROJECT: &str = "[project]\nname = \"app\"\nversion = \"1.0\"\nrequires-python = \">=3.9\"\n\
     dependencies = [\n    \"acme>=1.0,<2\",  # greets\n    \"calm\",\n]\n";
 
+/// It uses the module that acme 2.0 moves, so its upgrade needs a fix that no rule knows.
+const BROKEN_APP: &str =
+    "import calm\nfrom acme.old import wave\n\n\ndef greet():\n    return wave() + calm.MARK\n";
+
 fn acme(version: &str) -> Wheel {
+    let module = if version.starts_with('1') { "acme/old.py" } else { "acme/new.py" };
     Wheel::new("acme", version, "import base\n\n\ndef hello():\n    return 'hello'\n")
+        .file(module, "def wave():\n    return 'hello'\n")
 }
 
 fn calm(version: &str, mark: &str) -> Wheel {
@@ -76,12 +82,21 @@ fn assert_locks(lock: &str, versions: &[(&str, &str)]) {
     }
 }
 
+/// Runs an upgrade of a project whose code the new release breaks.
+#[track_caller]
+fn mend_and_upgrade(project: &Project, command: Command) -> Ran {
+    project.write("app.py", BROKEN_APP);
+    let ran = run(command).exits(0);
+    assert_eq!(project.read("app.py"), BROKEN_APP.replace("acme.old", "acme.new"));
+    ran
+}
+
 const LEAST: [(&str, &str); 3] = [("acme", "2.0"), ("base", "1.2"), ("calm", "1.0")];
 
 fn upgrades_requirements(installer: Installer) {
     let (project, index) = (pinned_project(), Index::new(&all_releases()));
     let name = if installer == Installer::Uv { "with uv" } else { "with pip" };
-    run(index.recoat(&project, installer, &UPGRADE)).exits(0).says(name);
+    mend_and_upgrade(&project, index.recoat(&project, installer, &UPGRADE)).says(name);
     assert_eq!(project.read("requirements.txt"), "acme==2.0  # greets\nbase==1.2\ncalm==1.0\n");
     assert_eq!(project.files().len(), 3);
 }
@@ -100,8 +115,8 @@ fn pip_alone_does_the_same() {
 fn a_uv_project_gets_a_lockfile_that_uv_accepts() {
     let (project, index) = (project_with(&[("pyproject.toml", PYPROJECT)]), Index::new(&first_releases()));
     lock_and_wait(&project, &index, "uv lock");
-    run(index.recoat(&project, Installer::Uv, &UPGRADE)).exits(0);
-    assert_eq!(project.read("pyproject.toml"), PYPROJECT.replace("<2", "<3"));
+    mend_and_upgrade(&project, index.recoat(&project, Installer::Uv, &UPGRADE));
+    assert_eq!(project.read("pyproject.toml"), PYPROJECT.replace(">=1.0,<2", ">=2.0,<3"));
     assert_locks(&project.read("uv.lock"), &LEAST);
     index.tool(&project, "uv lock --check");
 }
@@ -131,7 +146,7 @@ fn a_poetry_project_gets_a_lockfile_that_poetry_accepts() {
     lock_and_wait(&project, &index, "poetry lock");
     let mut command = index.recoat(&project, Installer::Uv, &UPGRADE);
     command.env_remove("PIP_INDEX_URL");
-    run(command).exits(0);
+    mend_and_upgrade(&project, command);
     assert_eq!(project.read("pyproject.toml"), manifest.replace("^1.0", "^2.0"));
     assert_locks(&project.read("poetry.lock"), &LEAST);
     index.tool(&project, "poetry check --lock");

@@ -174,6 +174,7 @@ fn with_no_name_it_counts_the_uses_that_each_upgrade_would_break() {
         calm     1.0  1.1     no use that is in sight\n";
     assert_eq!(app.run("").exits(0).stdout, expected);
     app.run("--apply").exits(2).says("--apply needs something to upgrade");
+    app.run("--save-table=t.toml").exits(2).says("--save-table needs something to upgrade");
     assert_eq!(app.project.files(), before);
 }
 
@@ -217,6 +218,16 @@ fn since_mends_a_branch_whose_manifest_a_bot_has_changed() {
         (&json!("acme from 1.0 to 2.0"), "['acme>=2.0,<3']".into())
     );
     assert!(app.project.read("app.py").contains("acme.load()"));
+}
+
+#[test]
+fn a_package_that_only_the_old_release_brought_along_is_added() {
+    let app = App::new("'acme==1.0', 'bundle==1.0'", &[("calm.__name__", "'calm'")]);
+    app.index.publish(&Wheel::new("bundle", "1.0", "").requires("calm"));
+    app.index.publish(&Wheel::new("bundle", "2.0", ""));
+    app.project.write("app.py", format!("import calm\n{}", app.project.read("app.py")));
+    assert_eq!(step(&app.upgrade("bundle --apply", 0))["added"], json!(["calm"]));
+    assert_eq!(app.requirements(), "['acme==1.0', 'bundle==2.0', 'calm']");
 }
 
 #[test]
@@ -276,10 +287,10 @@ fn a_new_python_gets_rewrites_and_a_backport_and_keeps_the_old_one() {
 }
 
 #[test]
-fn a_dependency_whose_own_code_fails_on_the_new_python_is_raised() {
-    let app = App::new("'acme==1.0', 'rusty==1.0'", &[SUM_UP]);
-    app.index.publish(&Wheel::new("rusty", "1.0", "import imp"));
-    app.index.publish(&Wheel::new("rusty", "1.5", "import importlib"));
+fn a_dependency_that_fails_on_the_new_python_only_when_it_is_called_is_raised() {
+    let app = App::new("'acme==1.0', 'rusty==1.0'", &[("rusty.load()", "None")]);
+    app.index.publish(&Wheel::new("rusty", "1.0", "def load():\n    import imp\n"));
+    app.index.publish(&Wheel::new("rusty", "1.5", "def load():\n    import importlib\n"));
     app.project.write("app.py", format!("import rusty\n{}", app.project.read("app.py")));
     let report = app.move_to_python313("", 0);
     assert_eq!(

@@ -66,7 +66,20 @@ pub fn run(args: Args, progress: &Progress) -> Result<Exit, Error> {
     let workspace = Workspace::open_at(&root, &[], settings, built_in::PLUGINS)?;
     let wanted = Delivery { dry_run: example.is_some(), ..args.delivery.delivery() };
     if plan == Plan::default() {
-        return list_outdated(&workspace, &wanted, args.format, progress);
+        let idle = [
+            ("--apply", wanted.apply),
+            ("--branch", wanted.branch.is_some()),
+            ("--patch", wanted.patch.is_some()),
+            ("--report", wanted.report.is_some()),
+            ("--interactive", wanted.interactive),
+            ("--model-edits", args.model_edits),
+            ("--save-table", args.save_table.is_wanted()),
+            ("any --format but text and json", !matches!(args.format, Format::Text | Format::Json)),
+        ];
+        return match idle.into_iter().find(|(_, is_given)| *is_given) {
+            Some((flag, _)) => Err(Error::OnlyListing(flag)),
+            None => list_outdated(&workspace, args.format, progress),
+        };
     }
     plan.check().map_err(|error| recoat_engine::Error::Upgrade(error.into()))?;
     let model = if args.model_edits { Some(model.required()?) } else { model.optional()? };
@@ -138,23 +151,7 @@ fn verdict(screen: &mut Screen, step: &UpgradeStep) {
     }
 }
 
-fn list_outdated(
-    workspace: &Workspace,
-    wanted: &Delivery,
-    format: Format,
-    progress: &Progress,
-) -> Result<Exit, Error> {
-    let idle = [
-        ("--apply", wanted.apply),
-        ("--branch", wanted.branch.is_some()),
-        ("--patch", wanted.patch.is_some()),
-        ("--report", wanted.report.is_some()),
-        ("--interactive", wanted.interactive),
-        ("any --format but text and json", !matches!(format, Format::Text | Format::Json)),
-    ];
-    if let Some((flag, _)) = idle.into_iter().find(|(_, is_given)| *is_given) {
-        return Err(Error::OnlyListing(flag));
-    }
+fn list_outdated(workspace: &Workspace, format: Format, progress: &Progress) -> Result<Exit, Error> {
     let outdated = recoat_engine::outdated(workspace, progress.observer())?;
     progress.clear();
     match format {
