@@ -77,7 +77,12 @@ fn check(attribute: Node) -> Option<Finding> {
     let start = |title: &str| {
         Fix::new(grade, title)
             .required_if(!in_doubt && !may_work)
-            .symptoms(&[&format!("has no attribute '{old}'")])
+            // A `__getattr__` often raises with the bare name.
+            .symptoms(&[
+                &format!("has no attribute '{old}'"),
+                &format!("AttributeError: '{old}'"),
+                &format!("AttributeError: {old}"),
+            ])
     };
     // Inside its own `items`, a class must reach the inherited one.
     let recurses = classes::is_self_in(receiver, new);

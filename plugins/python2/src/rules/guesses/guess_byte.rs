@@ -1,5 +1,5 @@
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Call, Precedence, Str};
+use recoat_sdk::python::{Call, Method, Precedence, Str};
 
 use super::boundaries::Boundary;
 use super::expectations::towards_bytes;
@@ -89,9 +89,17 @@ fn type_test(call: Call) -> Option<Vec<Fix>> {
     // Two tests of one value for `str` were once for its two kinds.
     let mut tests = call.node.scope().subtree().filter_map(Call::cast).filter(|it| it.node != call.node);
     let has_twin = tests.any(|it| it.node.text() == call.node.text());
-    let mut uses = call.node.statement()?.subtree().filter_map(Call::cast).filter_map(Call::method);
-    let converts =
-        uses.any(|it| matches!(it.name.text(), "encode" | "decode") && it.receiver.text() == subject.text());
+    let calls = |region: Node, name: &str| {
+        let mut methods = region.subtree().filter_map(Method::cast);
+        methods.any(|it| it.name.text() == name && it.receiver.text() == subject.text())
+    };
+    let statement = call.node.statement()?;
+    let branch = call.node.parent().and_then(|it| it.field("consequence"));
+    // Bytes cannot be encoded, so such a branch is right to ask for text.
+    if branch.is_some_and(|branch| calls(branch, "encode") && !calls(branch, "decode")) {
+        return None;
+    }
+    let converts = calls(statement, "encode") || calls(statement, "decode");
     let mut fixes = vec![both.symptoms(&[WANTS_TEXT, SHOWN].concat())];
     if has_twin || converts {
         let symptoms = [WANTS_TEXT, SHOWN, SILENT, &["no attribute 'decode'", "decoding str"]].concat();

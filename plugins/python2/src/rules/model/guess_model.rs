@@ -19,6 +19,7 @@ rule! {
     /// | `__getitem__` of a builtin sequence's subclass | Leave slices to the base. |
     /// | An exception class | Index it by its arguments, as every exception was. |
     /// | `__eq__` with no `__hash__` | Hash by identity. |
+    /// | A class with no order | Let its instances tie, where they are sorted or share a heap. |
     /// | A read-only property of a classic class | Let an instance's own value hide it. |
     /// | `inspect.ismethod` | Accept functions, as methods read from a class now are. |
     ///
@@ -38,7 +39,7 @@ rule! {
     id: "guess-model",
     risk: "Each guess is only as good as the tests that chose it.",
     kinds: &["class_definition", "function_definition", "identifier"],
-    triggers: &["__getattr__", "yield", "next", "__getitem__", "__eq__", "Error", "Exception", "@property", "ismethod"],
+    triggers: &["class", "yield", "ismethod"],
     dialects: &["python2"],
     on_failure: true,
     survey: true,
@@ -50,7 +51,7 @@ fn check(node: Node) -> Vec<Finding> {
     let guesses: Vec<Guess> = match node.kind() {
         "identifier" => unbound_method(node),
         "function_definition" => stop(node).into_iter().chain(setter(node)).collect(),
-        _ => [guard(node), next(node), slices(node), hash(node), arguments(node)]
+        _ => [guard(node), next(node), slices(node), hash(node), order(node), arguments(node)]
             .into_iter()
             .flatten()
             .chain(forward(node))
@@ -151,6 +152,20 @@ fn hash(class: Node) -> Option<Guess> {
     let fix = Fix::speculative("Hash by identity")
         .symptoms(&[&format!("unhashable type: '{}'", classes::name_of(class))]);
     Some((equality.name, equality.add_below(fix, &["__hash__ = object.__hash__".to_owned()])?))
+}
+
+/// Python 2 ordered such instances by address, so no caller can have relied on which came first.
+fn order(class: Node) -> Option<Guess> {
+    let lineage = Lineage::of(class);
+    let is_ordered = ["__lt__", "__gt__", "__cmp__"].iter().any(|method| lineage.has(method));
+    let constructor = Member::of(class, "__init__").filter(|_| !is_ordered && !lineage.is_exception())?;
+    let heirs = Lineage::heirs(class);
+    let names = heirs.own.iter().map(|heir| heir.short_name()).chain([classes::name_of(class)]);
+    let symptoms = Vec::from_iter(names.map(|name| format!("between instances of '{name}' and")));
+    let fix =
+        Fix::speculative("Let instances tie").symptoms(&Vec::from_iter(symptoms.iter().map(String::as_str)));
+    let method = "def __lt__(self, other):\n\treturn False".to_owned();
+    Some((constructor.name, constructor.add_below(fix, &[method])?))
 }
 
 fn arguments(class: Node) -> Option<Guess> {
