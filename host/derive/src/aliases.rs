@@ -33,7 +33,7 @@ impl Search<'_> {
         if let Some(defined) = &seen.defined {
             self.succeed(defined, TWIN, &format!("In the old version it was `{defined}`."));
         }
-        if let Some(literal) = &seen.literal {
+        if let Some(literal) = seen.literal.as_ref().filter(|_| !self.is_about_version()) {
             let change = Change { value: vec![literal.replace('$', "$$")], ..Change::default() };
             self.guess(change, SEEN_CONSTANT, "That was its value in the old version.");
         }

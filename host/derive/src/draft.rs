@@ -90,6 +90,11 @@ pub fn gaps_of(distribution: &str, packages: &Packages) -> Vec<Gap> {
     gaps
 }
 
+/// Whether the old version had a name, and the new one lacks it.
+pub fn is_lost(name: &str, packages: &Packages) -> bool {
+    Comparison::new(packages, &Hints::default()).is_some_and(|versions| versions.has_lost(name))
+}
+
 /// Whether one side has a distribution to compare.
 pub fn is_installed_in(distribution: &str, packages: &Packages, side: Side) -> bool {
     packages.installation(side).is_some_and(|installed| !tops_of(distribution, installed).is_empty())

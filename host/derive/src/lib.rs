@@ -6,17 +6,20 @@
 //! |---|---|
 //! | An alias or a thin wrapper in the old version | `aliases`, `wrappers` |
 //! | A deprecation note, a warning or an error | `prose`, `snippets` |
+//! | A new docstring that names the old name | `heirs` |
 //! | The same name somewhere else | `namesakes`, `modules` |
 //! | A like name or a like body | `likeness` |
 //! | A method that became a property, or the reverse | `forms` |
-//! | Two signatures | `signatures` |
+//! | Two signatures | `signatures`, `forwarding` |
 
 mod aliases;
 mod comparison;
 mod draft;
 mod explain;
 mod forms;
+mod forwarding;
 mod gap;
+mod heirs;
 mod likeness;
 mod modules;
 mod namesakes;
@@ -29,10 +32,10 @@ mod table;
 mod uses;
 mod wrappers;
 
-pub use draft::{CONFIDENT, draft, gaps_of, is_installed_in};
+pub use draft::{CONFIDENT, draft, gaps_of, is_installed_in, is_lost};
 pub use explain::explain;
 pub use gap::{Gap, Hints, Seen};
-pub use namesakes::classes_named;
 pub use propose::{package_of, propose};
+pub use signatures::has_other_defaults;
 pub use table::{Proposed, row_id, table};
 pub use uses::{Notice, Use, broken_uses, notices};

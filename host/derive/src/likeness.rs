@@ -96,11 +96,20 @@ pub(crate) fn name_score(old: &str, new: &str) -> u32 {
     if likeness < LEAST_NAME_LIKENESS { 0 } else { ((0.8 * likeness + 0.2 * by_letters) * NEAR_NAME) as u32 }
 }
 
+fn is_assertion(word: &str) -> bool {
+    let word = word.to_lowercase();
+    ["assert", "fail", "expect", "raises", "warns"].iter().any(|start| word.starts_with(start))
+}
+
 impl Search<'_> {
     pub fn by_likeness(&mut self) {
         let old = self.old_definition().map(|old| old.definition.clone());
         let mut candidates = self.near_names();
         candidates.extend(old.iter().flat_map(|old| self.like_bodies(old)));
+        // A failing test passes with the opposite of its assertion, so tests cannot choose among like ones.
+        if is_assertion(self.word()) {
+            candidates.retain(|name| name_score(self.word(), names::last(name)) == RESPELLED);
+        }
         for name in candidates {
             let new = definition(self.versions.new, &name);
             // A module's imports from elsewhere are not what it offers.

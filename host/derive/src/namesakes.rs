@@ -1,7 +1,6 @@
 //! The same name somewhere else: in the library, in a package that was split from it, or in the standard library.
 
 use recoat_packages::python::{Definition, Form, Installation, STANDARD_LIBRARY};
-use recoat_packages::{Packages, Side};
 use recoat_table::{Kind, names};
 
 use crate::comparison::{Comparison, Located, definition, is_private, offer};
@@ -45,18 +44,19 @@ pub(crate) fn namesakes(installed: Installation, modules: &[String], word: &str)
     found
 }
 
-/// The full names of the classes of one word in a package of the new version, or else of the old one.
-pub fn classes_named(word: &str, top: &str, packages: &Packages) -> Vec<String> {
-    let of_side = |side| {
-        let installed = packages.installation(side)?;
-        let mut all = namesakes(installed, &installed.modules_in(top), word);
-        all.retain(|place| place.definition.form == Form::Class);
-        (!all.is_empty()).then(|| all.into_iter().map(|place| place.name).collect())
-    };
-    of_side(Side::After).or_else(|| of_side(Side::Before)).unwrap_or_default()
-}
-
 impl Comparison<'_> {
+    /// The name under which the old version had a class or its member. A run names a class by the module that defines
+    /// it, and that may be new.
+    pub fn former_name(&self, name: &str) -> String {
+        let class = if self.new.has_module(names::parent(name)) { name } else { names::parent(name) };
+        let is_moved = |_: &Installation| !self.was_there(class) && offer(self.new, class).is_some();
+        let Some(old) = self.old.filter(is_moved) else { return name.to_owned() };
+        let all = namesakes(old, &old.modules_in(names::root(name)), names::last(class));
+        let classes = all.into_iter().filter(|place| place.definition.form == Form::Class);
+        let mut former = classes.map(|place| place.name + &name[class.len()..]);
+        former.find(|former| self.was_there(former)).unwrap_or_else(|| name.to_owned())
+    }
+
     /// The modules of the new version of the library that has or had a name.
     pub fn library_modules(&self, name: &str) -> Vec<String> {
         let mut tops = vec![names::root(name).to_owned()];

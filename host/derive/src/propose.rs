@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use recoat_packages::{OfferKind, Packages};
 use recoat_table::{Change, Grade, Kind, Table, names};
 
-use crate::comparison::{Comparison, Presence, offer};
+use crate::comparison::{Comparison, Presence, offer, only_complains};
 use crate::gap::{Gap, Hints};
-use crate::prose::remarks_on;
+use crate::prose::{remarks_on, spells, tells_of_removal};
 use crate::search::{Guess, Search};
 use crate::table::{Proposed, table, written};
 
@@ -77,14 +77,23 @@ impl Search<'_> {
         if self.kind == Kind::Member && self.by_form() {
             return false;
         }
+        // A function that raises on bad input is doing its job. Any other that raises less would pass more tests.
+        let works = self.kind != Kind::Module && self.still_works();
+        if works && !self.is_retired() {
+            return false;
+        }
         self.by_prose();
         if self.kind == Kind::Module {
             self.by_modules();
             return true;
         }
+        if self.by_metadata() {
+            return true;
+        }
         self.by_aliases();
         self.by_wrappers();
-        if self.best_score() < CONVINCING {
+        if !works && self.best_score() < CONVINCING {
+            self.by_heirs();
             self.by_namesakes();
             self.by_likeness();
             self.by_enumerations();
@@ -93,6 +102,20 @@ impl Search<'_> {
             }
         }
         true
+    }
+
+    fn still_works(&self) -> bool {
+        let (new, kinds) = (self.versions.new, [OfferKind::Function, OfferKind::Class]);
+        offer(new, &self.name).is_some_and(|found| kinds.contains(&found.kind))
+            && !only_complains(new, &self.name)
+    }
+
+    /// Whether the library says that it is on its way out.
+    fn is_retired(&self) -> bool {
+        let Hints { errors, warnings, .. } = self.versions.hints;
+        let mut texts = errors.iter().filter(|error| tells_of_removal(error)).chain(warnings);
+        texts.any(|text| spells(text, self.word()))
+            || offer(self.versions.new, &self.name).is_some_and(|found| found.deprecation.is_some())
     }
 }
 

@@ -127,7 +127,11 @@ impl Search<'_> {
         );
         texts.extend(remarks_on(versions.new, &self.name).into_iter().map(|text| ("The new version", text)));
         if let Some(old) = versions.old {
-            texts.extend(remarks_on(old, &self.name).into_iter().map(|text| ("The old version", text)));
+            texts.extend(
+                remarks_on(old, &versions.former_name(&self.name))
+                    .into_iter()
+                    .map(|text| ("The old version", text)),
+            );
             for text in &old.outline(self.owner()).remarks {
                 self.by_new_home(text);
             }
@@ -155,7 +159,7 @@ impl Search<'_> {
         }
     }
 
-    fn by_text(&mut self, speaker: &str, text: &str) {
+    pub fn by_text(&mut self, speaker: &str, text: &str) {
         if self.kind == Kind::Name && self.by_new_object(speaker, text) {
             return;
         }
@@ -270,6 +274,9 @@ fn is_from_python(error: &str) -> bool {
     let is_plain = ["has no attribute", "cannot import name", "No module named"]
         .iter()
         .any(|words| error.contains(words));
-    is_plain
-        && !["instead", "removed", "deprecated", "renamed", "moved"].iter().any(|word| spells(error, word))
+    is_plain && !tells_of_removal(error)
+}
+
+pub(crate) fn tells_of_removal(error: &str) -> bool {
+    ["instead", "removed", "deprecated", "renamed", "moved"].iter().any(|word| spells(error, word))
 }

@@ -33,7 +33,7 @@ pub(crate) struct Guess {
 
 impl<'a> Search<'a> {
     pub fn new(versions: Comparison<'a>, name: String, kind: Kind) -> Self {
-        let trail = versions.old.map(|old| trail(old, &name)).unwrap_or_default();
+        let trail = versions.old.map(|old| trail(old, &versions.former_name(&name))).unwrap_or_default();
         Self { versions, name, kind, trail, guesses: Vec::new() }
     }
 

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use recoat_packages::python::{Definition, Installation, Term};
-use recoat_packages::{OfferKind, Parameter, ParameterKind};
+use recoat_packages::{OfferKind, Packages, Parameter, ParameterKind};
 use recoat_table::{Change, Kind, names};
 use regex::Regex;
 
-use crate::comparison::{Comparison, definition, offer};
+use crate::comparison::{Comparison, definition, is_private, members, offer};
+use crate::gap::Hints;
+use crate::heirs::news_of;
 use crate::likeness::name_score;
 use crate::prose::{mentions, spells};
 use crate::search::Search;
@@ -50,8 +52,37 @@ impl Signature {
         let found = offer(installed, callee)?;
         let is_class = found.kind == OfferKind::Class;
         let function = if is_class { format!("{}.__init__", found.defined) } else { found.defined };
-        let definition = definition(installed, &function).map(|place| place.definition).unwrap_or_default();
+        let read = |name: &str| definition(installed, name).map(|place| place.definition).unwrap_or_default();
+        let mut definition = read(&function);
+        if is_class {
+            definition.docstring.extend(["\n\n", &read(callee).docstring]);
+        }
         Some(Self { parameters: found.parameters?, definition, top: names::root(&function).to_owned() })
+    }
+
+    /// The fields of a class whose constructor is generated, as that of a dataclass is.
+    fn of_fields(installed: Installation, class: &str) -> Option<Self> {
+        offer(installed, class).filter(|found| found.kind == OfferKind::Class)?;
+        let is_field = |word: &String| {
+            let found = offer(installed, &format!("{class}.{word}"));
+            !is_private(word) && found.is_some_and(|found| found.kind != OfferKind::Function)
+        };
+        let parameter = |name| Parameter { name, kind: ParameterKind::Keyword, has_default: true };
+        let parameters = members(installed, class).into_iter().filter(is_field).map(parameter).collect();
+        Some(Self { parameters, ..Self::default() })
+    }
+
+    /// Adds what another function takes, to which this one hands its `**kwargs`.
+    fn join(&mut self, other: Self) {
+        let added: Vec<Parameter> = other.named().filter(|added| !self.has(&added.name)).cloned().collect();
+        self.parameters.extend(added);
+        let Definition { defaults, remarks, transfers, docstring, .. } = other.definition;
+        for (name, default) in defaults {
+            self.definition.defaults.entry(name).or_insert(default);
+        }
+        self.definition.remarks.extend(remarks);
+        self.definition.transfers.extend(transfers);
+        self.definition.docstring.extend(["\n\n", &docstring]);
     }
 
     pub fn named(&self) -> impl Iterator<Item = &Parameter> {
@@ -91,6 +122,26 @@ impl Signature {
         };
         self.definition.remarks.iter().any(is_subject)
     }
+}
+
+impl Comparison<'_> {
+    pub fn old_signature(&self, callee: &str) -> Option<Signature> {
+        Signature::of(self.old?, &self.former_name(callee))
+    }
+}
+
+/// Whether a function or a class has another default for one of its parameters than it had.
+pub fn has_other_defaults(callee: &str, packages: &Packages) -> bool {
+    let hints = Hints::default();
+    let both = Comparison::new(packages, &hints)
+        .and_then(|versions| Signature::of(versions.old?, callee).zip(Signature::of(versions.new, callee)));
+    both.is_some_and(|(old, new)| {
+        let now = &new.definition.defaults;
+        old.definition
+            .defaults
+            .iter()
+            .any(|(name, was)| now.get(name).is_some_and(|is| is_other_value(was, is)))
+    })
 }
 
 /// What may become of one keyword.
@@ -170,8 +221,9 @@ impl Signatures<'_> {
         }
         let definitions = || self.old.iter().chain([&self.new]).map(|signature| &signature.definition);
         let hints = self.versions.hints;
-        let texts =
-            definitions().flat_map(|found| &found.remarks).chain(&hints.warnings).chain(&hints.errors);
+        let news = news_of(&self.new.definition, keyword);
+        let remarks = definitions().flat_map(|found| &found.remarks).chain(&news);
+        let texts = remarks.chain(&hints.warnings).chain(&hints.errors);
         for text in texts.filter(|text| spells(text, keyword)) {
             // A decorator's table may hold several pairs, and a successor follows its own old name.
             let after = text.find(keyword).map_or(text.as_str(), |at| &text[at..]);
@@ -249,7 +301,7 @@ impl Signatures<'_> {
 
 impl<'a> Search<'a> {
     fn signatures(&self) -> Signatures<'a> {
-        let old = self.versions.old.and_then(|old| Signature::of(old, &self.name));
+        let old = self.versions.old_signature(&self.name);
         Signatures {
             versions: self.versions,
             old,
@@ -257,8 +309,25 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// With the parameters that a keyword can reach beyond the callee's own.
+    fn signatures_for(&self, keyword: &str) -> Signatures<'a> {
+        let mut both = self.signatures();
+        if Signature::of(self.versions.new, &self.name).is_none() {
+            both.new = Signature::of_fields(self.versions.new, &self.name).unwrap_or_default();
+            both.old = both.old.or_else(|| Signature::of_fields(self.versions.old?, &self.name));
+        } else if both.new.has_kind(ParameterKind::MoreKeywords)
+            && let Some((old, new)) = self.taker_of(keyword)
+        {
+            both.new.join(new);
+            if let Some(old) = old {
+                both.old.get_or_insert_default().join(old);
+            }
+        }
+        both
+    }
+
     pub fn by_keyword(&mut self, keyword: &str) {
-        let signatures = self.signatures();
+        let signatures = self.signatures_for(keyword);
         for (score, fate, reason) in signatures.fates(keyword) {
             let change = match fate {
                 Fate::Renamed(name) => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use recoat_packages::python::{Definition, Form, Term};
+use recoat_packages::python::{Definition, Form, STANDARD_LIBRARY, Term};
 use recoat_table::{Change, Kind, names};
 use regex::Regex;
 
@@ -21,7 +21,10 @@ const PRIVATE_PENALTY: u32 = 35;
 const NEW_OBJECT: u32 = 22;
 /// A value such as `(str,)`. A namesake comes first.
 const VALUE: u32 = 48;
+/// The same where it needs nothing but Python, and so means just what it did.
+const STANDARD_VALUE: u32 = 60;
 const CONSTANT: u32 = 33;
+const METADATA: u32 = 85;
 /// With more optional parameters, only the calls that give the first few get a template.
 const MOST_COMBINED: usize = 3;
 
@@ -52,8 +55,35 @@ impl Search<'_> {
         }
     }
 
+    /// True for a package's `__version__`, which its installer records too.
+    pub fn by_metadata(&mut self) -> bool {
+        let is_version = self.word() == "__version__" && self.versions.new.has_module("importlib.metadata");
+        let Some(package) = self.versions.new.distribution_of(&self.name).filter(|_| is_version) else {
+            return false;
+        };
+        let change = Change {
+            value: vec![format!("${{importlib.metadata}}.version({package:?})")],
+            ..Change::default()
+        };
+        self.guess(change, METADATA, "The package's metadata has its version.");
+        true
+    }
+
+    /// Whether its old value may be the number of the old version, which would be a lie now.
+    pub fn is_about_version(&self) -> bool {
+        self.word().to_lowercase().contains("version")
+    }
+
     fn by_value(&mut self, code: &[Term]) {
-        let is_usable = self.kind != Kind::Member || matches!(code, [Term::Text(_)]);
+        let is_literal = matches!(code, [Term::Text(_)]);
+        let is_usable = if is_literal { !self.is_about_version() } else { self.kind != Kind::Member };
+        let is_standard = |term: &Term| match term {
+            Term::Global(name) => {
+                self.versions.package_of(name).is_some_and(|package| package == STANDARD_LIBRARY)
+            }
+            Term::Text(text) => !text.starts_with(['[', '{']),
+            _ => false,
+        };
         let Some(value) = render(self.versions, code, &BTreeMap::new()).filter(|_| is_usable) else { return };
         let call = METHOD_CALLER.captures(&value).map(|found| format!("$0.{}()", &found[1]));
         let score = match (&call, code) {
@@ -61,6 +91,7 @@ impl Search<'_> {
             (_, [Term::Text(_)]) => CONSTANT,
             _ if uses_private(code) => VALUE.saturating_sub(PRIVATE_PENALTY),
             (_, [Term::Global(_), Term::Text(rest), ..]) if rest.starts_with('(') => NEW_OBJECT,
+            _ if code.iter().all(is_standard) => STANDARD_VALUE,
             _ => VALUE,
         };
         let change = Change { call: Vec::from_iter(call), value: vec![value], ..Change::default() };

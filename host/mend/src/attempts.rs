@@ -11,6 +11,7 @@ use recoat_packages::{Packages, Side};
 use recoat_table::names;
 
 use crate::code::Code;
+use crate::dictionaries;
 use crate::imports::repair;
 use crate::introspection::introspect;
 use crate::project::Project;
@@ -72,6 +73,14 @@ impl Proposer {
             };
             let choices: Vec<Vec<Proposed>> =
                 lead.gaps.iter().map(|gap| self.rows(project, packages, gap, trouble)).collect();
+            for (old, new) in choices.iter().flatten().flat_map(|row| &row.change.keywords) {
+                for (file, line) in
+                    lead.lines.iter().filter_map(|(path, line)| Some((code.files.get(path)?, line)))
+                {
+                    let repairs = dictionaries::repairs(file, &file.nodes_at(*line), old, new);
+                    attempts.extend(repairs.into_iter().map(|repair| Attempt::Repair(Box::new(repair))));
+                }
+            }
             let most = choices.iter().map(Vec::len).max().unwrap_or(0);
             for rank in 0..if choices.len() == 1 { most } else { most.min(COMBINATIONS) } {
                 let rows =

@@ -1,12 +1,16 @@
 //! The project's Python files as the best state leaves them, by the lines of the originals that tests speak of.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use recoat_gate::ChangeSet;
 use recoat_model::{Edit, Span, SuiteOutcome};
-use recoat_syntax::{Binding, Document, Language, Node};
+use recoat_syntax::{Binding, BindingKind, Document, Language, Node};
 use recoat_weave::Weave;
+
+/// How many of the project's files a name is followed through.
+const MOST_EXPORTS: usize = 4;
 
 pub struct File {
     pub path: String,
@@ -52,6 +56,37 @@ impl Code {
                 self.files.insert(path.clone(), file);
             }
         }
+    }
+
+    /// The full names that an expression may have outside the project, whose own files may have passed it on.
+    pub fn outside_names(&self, file: &File, node: Node) -> Vec<String> {
+        file.spelled_names(node).iter().flat_map(|name| self.follow(file, name, 0)).collect()
+    }
+
+    fn follow(&self, file: &File, name: &str, depth: usize) -> Vec<String> {
+        let words: Vec<&str> = name.trim_start_matches('.').split('.').collect();
+        let dots = name.len() - name.trim_start_matches('.').len();
+        let folders: Vec<&Path> = match Path::new(&file.path).ancestors().nth(dots) {
+            Some(package) if dots > 0 => vec![package],
+            _ => vec![Path::new(""), Path::new("src")],
+        };
+        let exporter = |count: usize| {
+            let modules =
+                folders.iter().map(|folder| folder.join(words[..count].iter().collect::<PathBuf>()));
+            let mut paths =
+                modules.flat_map(|module| [module.join("__init__.py"), module.with_extension("py")]);
+            Some((paths.find_map(|path| self.files.get(path.to_str()?))?, count))
+        };
+        let Some((other, count)) = (usize::from(dots == 0)..words.len()).rev().find_map(exporter) else {
+            return Vec::from_iter((dots == 0).then(|| name.to_owned()));
+        };
+        let names = other.document.names();
+        let binding = names.lookup(words[count], 0).and_then(|number| names.binding(number));
+        let definitions =
+            binding.filter(|_| depth < MOST_EXPORTS).into_iter().flat_map(|found| &found.definitions);
+        let imported = definitions.filter_map(|definition| definition.qualified.as_deref());
+        let whole = imported.map(|head| [&[head], &words[count + 1..]].concat().join("."));
+        whole.flat_map(|name| self.follow(other, &name, depth + 1)).collect()
     }
 }
 
@@ -101,13 +136,23 @@ impl File {
 
     /// The full names that an expression may have by way of imports. Fallbacks for an import give it several.
     pub fn full_names(&self, node: Node) -> Vec<String> {
-        if let Some((object, word)) = self.member(node) {
-            return self.full_names(object).into_iter().map(|owner| format!("{owner}.{word}")).collect();
-        }
-        let definitions = self.binding(node).into_iter().flat_map(|binding| &binding.definitions);
-        let mut names: Vec<String> =
-            definitions.filter_map(|definition| definition.qualified.clone()).collect();
+        let mut names = self.spelled_names(node);
         names.retain(|name| !name.starts_with('.'));
+        names
+    }
+
+    /// The same with those of relative imports.
+    fn spelled_names(&self, node: Node) -> Vec<String> {
+        if let Some((object, word)) = self.member(node) {
+            return self.spelled_names(object).into_iter().map(|owner| format!("{owner}.{word}")).collect();
+        }
+        let Some(binding) = self.binding(node) else { return Vec::new() };
+        if binding.definitions.is_empty() && binding.kind != BindingKind::Builtin {
+            let stars = self.document.names().star_imports.iter();
+            return stars.map(|module| format!("{module}.{}", binding.name)).collect();
+        }
+        let mut names: Vec<String> =
+            binding.definitions.iter().filter_map(|definition| definition.qualified.clone()).collect();
         names.dedup();
         names
     }

@@ -1,4 +1,4 @@
-//! Drops the conversion of a value that now comes as text where it came as bytes, or the other way round.
+//! Follows a value whose type has changed: between bytes and text, or from a list to an iterator.
 
 use recoat_model::{Edit, FileEdits, Span};
 use recoat_syntax::Node;
@@ -10,6 +10,12 @@ const ALREADY_CONVERTED: Remedy = Remedy {
     rule: "already-converted",
     title: "Remove the conversion",
     reason: "The value now has the type that it was converted to.",
+};
+
+const NOW_LAZY: Remedy = Remedy {
+    rule: "now-an-iterator",
+    title: "Make a list of it",
+    reason: "The call now gives an iterator, and the code needs a list.",
 };
 
 /// Any other codec may do more than change the type.
@@ -32,9 +38,40 @@ pub fn repairs(file: &File, nodes: &[Node], method: &str) -> Vec<Repair> {
     nodes.iter().filter_map(repair).collect()
 }
 
+/// One for each call whose result the nodes index or measure, directly or by a variable that holds nothing else.
+pub fn into_lists(file: &File, nodes: &[Node]) -> Vec<Repair> {
+    let repair = |node: &Node| {
+        let operand = match callee_of(*node) {
+            Some(callee) if file.text(callee) == "len" => node.field("arguments")?.parts().next()?,
+            _ => node.field("value").filter(|_| node.kind() == "subscript")?,
+        };
+        let call = match file.binding(operand).map(|binding| &binding.definitions[..]) {
+            Some([only]) if only.kind == "assignment" => file.document.tree().node(only.value?)?,
+            _ => operand,
+        };
+        let subject = format!("`{}()`", file.word(callee_of(call)?));
+        let insert = |at, text: &str| Edit { span: Span::empty(at), text: text.into() };
+        let edits = vec![insert(call.span().start, "list("), insert(call.span().end, ")")];
+        NOW_LAZY.at(file, call.span(), subject, FileEdits { edits, ..FileEdits::default() })
+    };
+    nodes.iter().filter_map(repair).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_call_is_made_a_list_where_its_result_is_first_held() {
+        let text = "def f(given):\n    rows = db.rows()\n    return len(rows) + walk()[0] + given[0]\n";
+        let file = File::of("a.py", text);
+        let all =
+            Vec::from_iter(into_lists(&file, &file.nodes_at(3)).iter().map(|repair| repair.applied_to(text)));
+        assert_eq!(
+            all,
+            [text.replace("db.rows()", "list(db.rows())"), text.replace("walk()", "list(walk())")]
+        );
+    }
 
     #[test]
     fn only_a_plain_codec_is_dropped() {

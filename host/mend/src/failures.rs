@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use recoat_derive::Gap;
 use recoat_gate::{Record, Signature};
-use recoat_model::{Failure, TestId};
+use recoat_model::{Failure, Surroundings, TestId};
 use recoat_packages::{Ecosystem, Lookup, Packages, Side};
 use recoat_syntax::Node;
 use recoat_table::names;
 
 use crate::code::{Code, File, callee_of};
-use crate::conversions;
 use crate::overrides::{Misfit, Override};
 use crate::repair::Repair;
 use crate::symptom::{Symptom, mentions};
 use crate::trouble::{Lead, Line, Trouble, add_lead};
+use crate::{conversions, imports};
 
 /// One for each cause of the tests that ought to pass and do not, the weightiest first.
 pub fn troubles(record: &Record, code: &Code, packages: &Packages) -> Vec<Trouble> {
@@ -75,21 +75,25 @@ impl<'a> Scene<'a> {
 
     fn read(&self, trouble: &mut Trouble) {
         let symptom = Symptom::of(&self.failure.message);
+        let repairs = self.repairs(&symptom);
         let mut leads = match &symptom {
             Symptom::NoModule(module) => self.for_module(module),
+            Symptom::NoName { .. } if !repairs.is_empty() => Vec::new(),
             Symptom::NoName { module, word } => self.for_name(module.as_deref(), word),
+            Symptom::Undefined(word) => self.for_name(None, word),
+            Symptom::NotList => Vec::new(),
             Symptom::NoMember { word, .. } => self.for_member(word),
             Symptom::Keyword { callee, keyword } => self.for_keyword(callee.as_deref(), keyword),
             Symptom::Arguments { callee } => self.for_arguments(callee),
             Symptom::NotCallable => self.for_uncallable(),
-            Symptom::Other if self.failure.kind.ends_with("AssertionError") => Vec::new(),
+            Symptom::Other if self.failure.kind.ends_with("AssertionError") => return,
             Symptom::Other => self.for_own_words(),
         };
         if let Symptom::NoMember { .. } | Symptom::Other = symptom {
             leads.extend(self.for_entered());
         }
         leads.into_iter().for_each(|lead| add_lead(&mut trouble.leads, lead));
-        trouble.repairs.extend(self.repairs(&symptom));
+        trouble.repairs.extend(repairs);
         let lacking = match symptom {
             Symptom::NoModule(_) => None,
             Symptom::NoName { word, .. } => Some(word),
@@ -134,8 +138,8 @@ impl<'a> Scene<'a> {
             found.extend(
                 self.nodes
                     .iter()
-                    .filter(|node| node.kind() == "attribute")
-                    .flat_map(|node| file.full_names(*node)),
+                    .filter(|node| matches!(node.kind(), "attribute" | "identifier"))
+                    .flat_map(|node| self.code.outside_names(file, *node)),
             );
             found.retain(|name| names::last(name) == word);
         }
@@ -176,13 +180,12 @@ impl<'a> Scene<'a> {
     }
 
     fn callees(&self, file: &File, callee: Node) -> Vec<String> {
-        let (mut found, word) = (file.full_names(callee), file.word(callee));
+        let (mut found, word) = (self.code.outside_names(file, callee), file.word(callee));
         found.retain(|name| {
             self.packages.installation(Side::After).is_some_and(|new| new.has_module(names::root(name)))
         });
         if found.is_empty() && file.member(callee).is_some() {
-            let methods = self.failure.surroundings.classes.iter().map(|class| format!("{class}.{word}"));
-            found.extend(methods.filter(|method| is_offered(self.packages, method)).take(2));
+            found.extend(self.classes_with(word).map(|class| format!("{class}.{word}")));
         }
         let entered = self.failure.surroundings.entered.iter().filter(|entered| names::last(entered) == word);
         if found.is_empty() {
@@ -192,6 +195,13 @@ impl<'a> Scene<'a> {
             .into_iter()
             .map(|name| name.strip_suffix(".__init__").map(str::to_owned).unwrap_or(name))
             .collect()
+    }
+
+    /// The first few classes at hand that have or had a member. One that the message names comes first.
+    fn classes_with(&self, word: &str) -> impl Iterator<Item = &String> {
+        let Surroundings { named, classes, .. } = &self.failure.surroundings;
+        let has_it = move |class: &&String| is_offered(self.packages, &format!("{class}.{word}"));
+        named.iter().chain(classes).filter(has_it).take(2)
     }
 
     fn call_lead(&self, gap: Gap) -> Lead {
@@ -231,6 +241,12 @@ impl<'a> Scene<'a> {
             {
                 self.file.map(|file| conversions::repairs(file, &self.nodes, word)).unwrap_or_default()
             }
+            Symptom::NoName { module: Some(module), word } => {
+                Vec::from_iter(self.submodule_repair(&format!("{module}.{word}")))
+            }
+            Symptom::NotList => {
+                self.file.map(|file| conversions::into_lists(file, &self.nodes)).unwrap_or_default()
+            }
             Symptom::Keyword { callee: Some(method), keyword } => {
                 self.override_repairs(method, Misfit::Keyword(keyword))
             }
@@ -240,6 +256,14 @@ impl<'a> Scene<'a> {
             Symptom::Arguments { callee } => self.override_repairs(callee, Misfit::TooMany),
             _ => Vec::new(),
         }
+    }
+
+    fn submodule_repair(&self, module: &str) -> Option<Repair> {
+        let is_there = self.packages.installation(Side::After).is_some_and(|new| new.has_module(module));
+        let file = self.file.filter(|_| is_there)?;
+        let mut attributes = self.nodes.iter().filter(|node| node.kind() == "attribute");
+        let attribute = attributes.find(|node| file.full_names(**node).iter().any(|name| name == module))?;
+        imports::import_submodule(file, *attribute, module)
     }
 
     /// If the error was raised inside a library, that may have called one of the project's methods in a new way.
@@ -307,6 +331,13 @@ impl<'a> Scene<'a> {
         let message = &self.failure.message;
         let mut leads: Vec<Lead> =
             spoken_of(file, &self.nodes, message).into_iter().map(|gap| self.lead(gap)).collect();
+        // A class's own `__getattr__` need not use Python's words.
+        if self.failure.kind.ends_with("AttributeError") {
+            let words = self.nodes.iter().filter_map(|node| Some(file.member(*node)?.1));
+            for word in words.filter(|word| mentions(message, word)) {
+                leads.extend(self.classes_with(word).map(|class| self.member_lead(class.clone(), word)));
+            }
+        }
         for (call, callees) in self.calls() {
             for keyword in file.keywords(call).into_iter().filter(|keyword| mentions(message, keyword)) {
                 let gap = |callee: &String| Gap::Keyword { callee: callee.clone(), keyword: keyword.into() };

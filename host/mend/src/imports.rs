@@ -1,4 +1,4 @@
-//! Does without an import that has no successor, where the file itself shows that it can.
+//! Does without an import that has no successor, where the file shows that it can, and adds one that is now needed.
 
 use recoat_model::{Edit, FileEdits, Import, Span};
 use recoat_syntax::Node;
@@ -21,6 +21,31 @@ const OPTIONAL: Remedy = Remedy {
     title: "Fall back to `None`",
     reason: "It is gone, and the file already lets it be `None`.",
 };
+
+const SUBMODULE: Remedy = Remedy {
+    rule: "submodule-import",
+    title: "Import the module",
+    reason: "Its package no longer imports it.",
+};
+
+/// Imports the module that an attribute stands for, below the import that the attribute relies on.
+pub fn import_submodule(file: &File, attribute: Node, module: &str) -> Option<Repair> {
+    let head = attribute.subtree().find(|node| node.kind() == "identifier")?;
+    let bound = file.document.tree().node(file.binding(head)?.definitions.first()?.node)?;
+    let (indent, end) = own_line(file, file.imports(bound.lineage()).first()?.statement)?;
+    let edits = vec![Edit { span: Span::empty(end), text: format!("\n{indent}import {module}") }];
+    let subject = format!("the module `{module}`");
+    SUBMODULE.at(file, attribute.span(), subject, FileEdits { edits, ..FileEdits::default() })
+}
+
+/// The indent of a statement that shares its lines with no other, and where the last of them ends.
+fn own_line<'a>(file: &'a File, statement: Node) -> Option<(&'a str, u32)> {
+    let (text, lines, span) = (file.document.text(), file.document.lines(), statement.span());
+    let indent = &text[lines.span(lines.line(span.start)).start as usize..span.start as usize];
+    let rest = text[span.end as usize..].lines().next().unwrap_or_default();
+    (indent.trim().is_empty() && !rest.trim_start().starts_with(';'))
+        .then_some((indent, span.end + rest.len() as u32))
+}
 
 /// `gone` are items of one statement. `is_shared` says whether another file may import a variable from this one.
 pub fn repair(file: &File, gone: &[Imported], is_shared: impl Fn(&str) -> bool) -> Option<Repair> {
@@ -89,23 +114,20 @@ fn is_list_of_classes(file: &File, tuple: Node) -> bool {
 /// `None` unless the file gives the variable `None` elsewhere, so that its users expect that.
 fn made_optional(file: &File, gone: &[Imported]) -> Option<FileEdits> {
     let [Imported { statement, bound, .. }] = gone else { return None };
-    let (text, tree, lines) = (file.document.text(), file.document.tree(), file.document.lines());
+    let (text, tree) = (file.document.text(), file.document.tree());
     let mut values =
         file.binding(*bound)?.definitions.iter().filter_map(|definition| tree.node(definition.value?));
     let is_alone = file.imports([*statement]).len() == 1;
     let is_tried = statement.lineage().nth(2).is_some_and(|outer| outer.kind() == "try_statement");
-    let line = lines.span(lines.line(statement.span().start));
-    let indent = &text[line.start as usize..statement.span().start as usize];
-    let rest = text[statement.span().end as usize..].lines().next().unwrap_or_default();
-    let has_line = indent.trim().is_empty() && !rest.trim_start().starts_with(';');
-    if !values.any(|value| value.kind() == "none") || !is_alone || is_tried || !has_line {
+    let (indent, end) = own_line(file, *statement)?;
+    if !values.any(|value| value.kind() == "none") || !is_alone || is_tried {
         return None;
     }
     let inner = format!("{indent}{}", if text.contains("\n\t") { "\t" } else { "    " });
     let fallback = format!("\n{indent}except ImportError:\n{inner}{} = None", file.text(*bound));
     let edits = vec![
         Edit { span: Span::empty(statement.span().start), text: format!("try:\n{inner}") },
-        Edit { span: Span::empty(statement.span().end + rest.len() as u32), text: fallback },
+        Edit { span: Span::empty(end), text: fallback },
     ];
     Some(FileEdits { edits, ..FileEdits::default() })
 }

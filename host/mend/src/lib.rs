@@ -6,7 +6,7 @@
 //! | Find the gaps behind a failure | `failures` |
 //! | Find the gaps that no failure names | `suspects` |
 //! | Ask `derive` for rows, and the interpreters for what sources do not show | `attempts`, `introspection` |
-//! | Make the edits that no row can say | `imports`, `overrides`, `conversions` |
+//! | Make the edits that no row can say | `imports`, `overrides`, `conversions`, `dictionaries` |
 //! | Let the gate choose, and go round again | `mender` |
 //! | Say what the tests confirmed | `account` |
 //!
@@ -16,6 +16,7 @@ mod account;
 mod attempts;
 mod code;
 mod conversions;
+mod dictionaries;
 mod failures;
 mod imports;
 mod introspection;

@@ -12,8 +12,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use recoat_derive::table;
-use recoat_gate::{ChangeId, Checkpoint, Gain, Gate, Halt, Limits, Progress, Record, Site};
+use recoat_derive::{Gap, table};
+use recoat_gate::{ChangeId, Checkpoint, Gain, Gate, Halt, Limits, Place, Progress, Record, Site};
 use recoat_model::{DERIVED, Event, SuiteOutcome};
 use recoat_table::names;
 
@@ -138,16 +138,18 @@ impl<P: Project> Round<'_, P> {
 
         let merit = |gain: &Gain| (gain.passed, gain.best >= Progress::Further);
         let mut best: Option<(Step, Gain)> = None;
-        for attempt in attempts.into_iter().take(RIVALS) {
+        let mut rivals = 0;
+        for attempt in attempts {
             let is_settled = best.as_ref().is_some_and(|(step, gain)| {
                 let outranks = kept.contains(&step.attempt.key())
                     || (step.attempt.is_trusted() && !attempt.is_trusted());
                 gain.is_complete || (outranks && gain.best >= Progress::Further)
             });
-            if is_settled || !self.with_gate(|gate| gate.may_weigh()) {
+            if is_settled || rivals == RIVALS || !self.with_gate(|gate| gate.may_weigh()) {
                 break;
             }
             let step = self.weave_in(attempt, trouble);
+            rivals += usize::from(!step.changes.is_empty());
             match self.with_gate(|gate| gate.weigh(&step.changes, &step.tests))? {
                 Some(gain) if gain.best >= Progress::Sideways => {
                     if best.as_ref().is_none_or(|(_, other)| merit(&gain) > merit(other)) {
@@ -207,7 +209,23 @@ impl<P: Project> Round<'_, P> {
             sites.len(),
             attempt.key()
         ));
-        Step { attempt, sites, changes, tests: trouble.tests.clone(), before }
+        let uses = self.uses_of(&attempt, &before);
+        Step { attempt, sites, changes, uses, tests: trouble.tests.clone(), before }
+    }
+
+    fn uses_of(&mut self, attempt: &Attempt, before: &Checkpoint) -> Vec<Place> {
+        let Attempt::Rows { rows, .. } = attempt else { return Vec::new() };
+        let (code, weave, mut uses) = (&self.mender.code, self.project.weave(), Vec::new());
+        let doubted = rows.iter().min_by_key(|row| row.score).map(|row| &row.gap);
+        let Some(Gap::Name(name)) = doubted.filter(|_| !attempt.is_trusted()) else { return uses };
+        for file in code.files.values() {
+            let view = weave.view(&file.path, &before.state);
+            let words = file.nodes().filter(|node| node.kind() == "identifier");
+            for word in words.filter(|word| code.outside_names(file, *word).contains(name)) {
+                uses.push(weave.place(&file.path, &view, file.document.evidence(word.span())));
+            }
+        }
+        uses
     }
 
     fn has_fixed(&self, attempt: &Attempt, site: &Site) -> bool {

@@ -12,6 +12,8 @@ pub struct Step {
     /// All that it found, whether or not they got a fix.
     pub sites: Vec<SiteId>,
     pub changes: Vec<ChangeId>,
+    /// Where the code uses the names that it is about. If only an import was edited, no change lies there.
+    pub uses: Vec<Place>,
     /// The tests whose error led to it.
     pub tests: Vec<TestId>,
     pub before: Checkpoint,
@@ -41,7 +43,8 @@ impl Step {
             }
             // The names that are imported from a module put it to the test.
             Attempt::Rows { lead, .. } if matches!(lead.gaps[..], [Gap::Module(_)]) => places.any(is_run),
-            _ => places.any(|place| !is_import(weave, place) && is_run(place)),
+            _ if places.clone().next().is_none() => false,
+            _ => places.chain(&self.uses).any(|place| !is_import(weave, place) && is_run(place)),
         }
     }
 }

@@ -3,12 +3,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use recoat_derive::{Gap, broken_uses};
+use recoat_derive::{Gap, broken_uses, has_other_defaults, is_lost};
 use recoat_gate::Record;
 use recoat_model::{Failure, Warning};
 use recoat_packages::{Ecosystem, Lookup, Offer, OfferKind, Packages, Side};
 
-use crate::code::{Code, File};
+use recoat_syntax::Node;
+
+use crate::code::{Code, File, callee_of};
 use crate::failures::spoken_of;
 use crate::symptom::mentions;
 use crate::trouble::{Lead, Line, Trouble, add_lead};
@@ -21,7 +23,8 @@ pub fn troubles(record: &Record, code: &Code, packages: &Packages, warnings: &[W
         .broken_uses()
         .into_iter()
         .chain(suspects.warned_of(warnings))
-        .chain(suspects.changed_members());
+        .chain(suspects.changed_members())
+        .chain(suspects.changed_defaults());
     all.for_each(|lead| add_lead(&mut leads, lead));
     let trouble =
         |lead: Lead| Trouble { key: format!("{:?}", lead.gaps), leads: vec![lead], ..Trouble::default() };
@@ -110,7 +113,9 @@ impl<'a> Suspects<'a> {
         for file in self.code.files.values() {
             // With no old version to compare with, only a method that is not called is suspect.
             for node in file.nodes().filter(|node| has_reference || node.field_name() != "function") {
-                if let Some((_, word)) = file.member(node) {
+                // The library no longer calls an override of a method that it has lost.
+                let defined = overridden(node).filter(|_| has_reference).map(|name| file.text(name));
+                if let Some(word) = file.member(node).map(|(_, word)| word).or(defined) {
                     words.entry(word).or_default().extend(self.if_run(file, file.line_of(node)));
                 }
             }
@@ -122,9 +127,30 @@ impl<'a> Suspects<'a> {
                 let Some(lines) = words.get(word.as_str()).filter(|lines| !lines.is_empty()) else {
                     continue;
                 };
-                if self.has_changed(&format!("{class}.{word}"), has_reference) {
-                    let gaps = vec![Gap::Member { class: class.clone(), word: word.clone() }];
-                    leads.push(Lead { gaps, lines: lines.clone(), receivers: Vec::new() });
+                let member = format!("{class}.{word}");
+                let gap = if self.has_changed(&member, has_reference) {
+                    Gap::Member { class: class.clone(), word: word.clone() }
+                } else if has_other_defaults(&member, self.packages) {
+                    Gap::Arguments { callee: member }
+                } else {
+                    continue;
+                };
+                leads.push(Lead { gaps: vec![gap], lines: lines.clone(), receivers: Vec::new() });
+            }
+        }
+        leads
+    }
+
+    /// The calls of functions and classes that have other defaults than they had.
+    fn changed_defaults(&self) -> Vec<Lead> {
+        let mut leads = Vec::new();
+        for file in self.code.files.values() {
+            for node in file.nodes().filter_map(callee_of) {
+                let Some(line) = self.if_run(file, file.line_of(node)) else { continue };
+                for callee in self.code.outside_names(file, node) {
+                    if self.may_be_upgraded(&callee) && has_other_defaults(&callee, self.packages) {
+                        leads.push(Lead::at(Gap::Arguments { callee }, Some(line.clone())));
+                    }
                 }
             }
         }
@@ -136,7 +162,7 @@ impl<'a> Suspects<'a> {
         match (self.offer(Side::Before, member), self.look_up(Side::After, member)) {
             (Some(old), Lookup::Offered(new)) => is_callable(&old) != is_callable(&new),
             (None, Lookup::Offered(new)) => !has_reference && is_callable(&new),
-            (old, new) => old.is_some() && new == Lookup::Lacking,
+            _ => is_lost(member, self.packages),
         }
     }
 
@@ -156,12 +182,15 @@ impl<'a> Suspects<'a> {
             let Some(Offer { kind, defined, bases, returns, members, .. }) = self.offer(side, &name) else {
                 continue;
             };
+            // The module that defined it may have gone, while the name that the project uses has stayed.
+            let defined = if is_lost(&defined, self.packages) { name.clone() } else { defined };
             if kind == OfferKind::Class && classes.insert(defined, members).is_none() {
                 names.extend(bases);
             } else if kind != OfferKind::Class {
                 names.extend(returns.filter(|class| !classes.contains_key(class) && *class != name));
             }
         }
+        classes.retain(|class, _| !is_lost(class, self.packages));
         classes
     }
 
@@ -172,4 +201,16 @@ impl<'a> Suspects<'a> {
             None => package != recoat_packages::python::STANDARD_LIBRARY,
         })
     }
+}
+
+/// The name that a node defines in the body of a class.
+fn overridden(node: Node) -> Option<Node> {
+    let name = match node.kind() {
+        "function_definition" => node.field("name"),
+        "assignment" => node.field("left"),
+        _ => None,
+    }?;
+    let mut outer = node.lineage().skip(1).map(|outer| outer.kind());
+    (outer.find(|kind| matches!(*kind, "class_definition" | "function_definition"))? == "class_definition")
+        .then_some(name)
 }

@@ -26,11 +26,15 @@ pub enum Symptom {
         callee: String,
     },
     NotCallable,
+    /// A variable that nothing defines, which an import with `*` may have done.
+    Undefined(String),
+    /// An iterator is used as a list.
+    NotList,
     Other,
 }
 
 /// Each names its groups as the fields of [`Symptom`] are named.
-const PATTERNS: [&str; 10] = [
+const PATTERNS: [&str; 12] = [
     r"No module named '(?<missing>[\w.]+)'",
     r"cannot import name '(?<name>\w+)'(?: from '(?<module>[\w.]+)')?",
     r"module '(?<module>[\w.]+)'.* (?:has no|does not have the) attribute '(?<name>\w+)'",
@@ -41,6 +45,8 @@ const PATTERNS: [&str; 10] = [
     r"'(?<keyword>\w+)' is an invalid keyword argument",
     r"(?<callee>\w+)\(\) (?:missing|takes|got multiple values|got some positional-only)",
     r"object is (?<uncallable>not callable)",
+    r"^name '(?<undefined>\w+)' is not defined",
+    r"'(?<lazy>generator|itertools\.\w+|(?:list|tuple)_\w*iterator)' (?:object is not subscriptable|has no len)",
 ];
 
 static COMPILED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
@@ -63,6 +69,10 @@ impl Symptom {
             Self::Keyword { callee: group("callee"), keyword }
         } else if let Some(callee) = group("callee") {
             Self::Arguments { callee }
+        } else if let Some(word) = group("undefined") {
+            Self::Undefined(word)
+        } else if group("lazy").is_some() {
+            Self::NotList
         } else {
             Self::NotCallable
         }
@@ -102,6 +112,8 @@ mod tests {
                 Symptom::Arguments { callee: "dial".into() },
             ),
             ("'int' object is not callable", Symptom::NotCallable),
+            ("name 'dial' is not defined", Symptom::Undefined("dial".into())),
+            ("object of type 'generator' has no len()", Symptom::NotList),
             ("division by zero", Symptom::Other),
         ];
         for (message, symptom) in cases {

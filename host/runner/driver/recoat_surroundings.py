@@ -14,7 +14,7 @@ if MYPY:
 
 MOST_VALUES = 60
 MOST_CLASSES = 40
-NAMED_CLASS = re.compile(r"'([\w.]+)' object|type object '([\w.]+)'")
+NAMED_CLASS = re.compile(r"'([\w.]+)' object|type object '([\w.]+)'|^(\w+)\.\w+\(\) ")
 FULL_NAME = re.compile(r"[A-Za-z0-9_.]{1,200}$")
 INSTALLED = re.compile(r"/(site|dist)-packages/")
 ANCESTRY = vars(type)["__mro__"].__get__
@@ -62,11 +62,13 @@ def classes_in(frame):
     # type: (Any) -> List[Any]
     values = list(islice(frame.f_locals.values(), MOST_VALUES))
     if frame.f_code.co_name != "<module>":
+        shared = [frame.f_globals.get(name) for name in frame.f_code.co_names[:MOST_VALUES]]
         for holder in values[:]:
             try:
                 values.extend(islice(object.__getattribute__(holder, "__dict__").values(), MOST_VALUES))
             except Exception:
                 continue
+        values.extend(shared)
     return list({id(kind): kind for kind in map(class_of, values)}.values())
 
 
@@ -74,7 +76,7 @@ def classes_named(message, at_hand):
     # type: (str, List[Any]) -> List[Any]
     """A message gives only a class's own name. One that the frame holds is the likeliest to be meant."""
     match = NAMED_CLASS.search(message)
-    word = (match.group(1) or match.group(2)).rpartition(".")[2] if match else None
+    word = "".join(match.groups("")).rpartition(".")[2] if match else None
     if word is None or word == "NoneType" or word in vars(sys.modules["builtins"]):
         return []
     near = [kind for kind in at_hand if SHORT_NAME(kind) == word]

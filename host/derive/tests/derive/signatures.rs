@@ -69,3 +69,20 @@ fn rows_for_one_function_become_one() {
     assert_eq!(row.keywords, [("timeout_s".to_owned(), "timeout".to_owned())]);
     assert_eq!(row.drop, ["strict"]);
 }
+
+#[test]
+fn a_keyword_is_followed_to_the_function_or_the_field_that_takes_it() {
+    let code = |word: &str| {
+        format!(
+            "def _send(url, {word}=1): ...\ndef get(url, **rest): ...\nclass Base:\n    def __init__(self, {word}=1): ...\n\
+             class Client(Base):\n    def __init__(self, **rest): ...\n@dataclass\nclass Plan:\n    {word}: int = 1\n"
+        )
+    };
+    let error = "_send() got an unexpected keyword argument 'wait'";
+    for upgrade in [Upgrade::new(&code("wait"), &code("wait_time")), Upgrade::only_new(&code("wait_time"))] {
+        for (callee, error) in [("acme.get", error), ("acme.Client", ""), ("acme.Plan", "")] {
+            let rows = upgrade.rows(&keyword(callee, "wait"), error);
+            assert_eq!(rows[0], r#"keywords = { wait = "wait_time" }"#, "{callee}");
+        }
+    }
+}

@@ -183,3 +183,44 @@ fn an_expression_in_a_note_becomes_a_template() {
     assert_eq!(upgrade.best("acme.Book.count"), r#"call = "${:len}($self.pages)""#);
     assert_eq!(upgrade.best("acme.Book.page"), r#"call = "$self.pages[$index]"; parameters = "index""#);
 }
+
+#[test]
+fn a_function_that_still_works_has_no_successor_whatever_it_raises() {
+    let code =
+        "def check(value):\n    '''See `checker`.'''\n    raise Invalid(value)\ndef checker(value): ...\n";
+    let gap = Gap::Name("acme.check".into());
+    for upgrade in [Upgrade::new(code, code), Upgrade::only_new(code)] {
+        assert_eq!(upgrade.rows(&gap, "3 is not valid for `checker`"), [""; 0]);
+        assert_eq!(upgrade.rows(&gap, "`check` is deprecated, use `checker`"), [r#"to = "acme.checker""#]);
+    }
+}
+
+#[test]
+fn an_assertion_is_not_replaced_by_a_like_one() {
+    let upgrade = Upgrade::only_new("def assert_not_close(a, b): ...\ndef assert_same(a, b): ...\n");
+    assert_eq!(upgrade.best("acme.assert_close"), "");
+    assert_eq!(upgrade.best("acme.assertSame"), r#"to = "acme.assert_same""#);
+}
+
+#[test]
+fn a_new_docstring_may_look_back_on_the_old_name() {
+    let new =
+        "def mark(f):\n    '''Marks.\n\n    Replaces ``tag``.'''\ndef other():\n    '''Reads a ``tag``.'''\n";
+    assert_eq!(Upgrade::only_new(new).rows(&Gap::Name("acme.tag".into()), ""), [r#"to = "acme.mark""#]);
+}
+
+#[test]
+fn a_class_keeps_its_history_when_its_module_is_renamed() {
+    let kept = "class Box:\n    def all(self): ...\n";
+    let old = format!("# file: acme/box.py\n{kept}    def every(self):\n        return self.all()\n");
+    let upgrade = Upgrade::new(&old, &format!("# file: acme/_box.py\n{kept}"));
+    assert_eq!(upgrade.best("acme._box.Box.every"), r#"to = "all""#);
+}
+
+#[test]
+fn the_old_version_number_is_never_copied() {
+    let old = "__version__ = '1.0'\nVERSION = '1.0'\n";
+    let upgrade = Upgrade::new(old, "# file: ../importlib/metadata.py\n");
+    assert_eq!(upgrade.best("acme.__version__"), r#"value = '${importlib.metadata}.version("acme")'"#);
+    assert_eq!(upgrade.best("acme.VERSION"), "");
+}

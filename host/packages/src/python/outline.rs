@@ -55,6 +55,7 @@ pub struct Definition {
     /// The words of its code and its docstring.
     pub words: BTreeSet<String>,
     pub remarks: Vec<String>,
+    pub docstring: String,
     /// The paragraphs of its docstring that say what a version changed.
     pub history: Vec<String>,
     /// Its short statements and entries that store a parameter under another name, such as `limit = maximum`.
@@ -178,6 +179,7 @@ impl<'a> Reader<'a> {
             heading: note(heading.trim_end().trim_end_matches(':')),
             words: words(self.text(body)),
             remarks: self.remarks(node),
+            docstring: self.docstring(node).unwrap_or_default().to_owned(),
             history: self.history(node),
             ..self.signature(node)
         })
