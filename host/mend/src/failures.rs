@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use recoat_derive::Gap;
 use recoat_gate::{Record, Signature};
 use recoat_model::{Failure, Surroundings, TestId};
+use recoat_packages::python::STANDARD_LIBRARY;
 use recoat_packages::{Ecosystem, Lookup, Packages, Side};
 use recoat_syntax::Node;
 use recoat_table::names;
@@ -48,6 +49,15 @@ pub fn is_offered(packages: &Packages, name: &str) -> bool {
     has(Side::After) || has(Side::Before)
 }
 
+/// Whether a name's package has another version than it had. With no old environment, any installed one may.
+pub fn may_be_upgraded(packages: &Packages, name: &str) -> bool {
+    let Some(new) = packages.installation(Side::After) else { return false };
+    new.distribution_of(name).is_some_and(|package| match packages.installation(Side::Before) {
+        Some(old) => old.version_of(&package) != new.version_of(&package),
+        None => package != STANDARD_LIBRARY,
+    })
+}
+
 /// One error, and the project's last statement on the way to it.
 struct Scene<'a> {
     failure: &'a Failure,
@@ -87,10 +97,10 @@ impl<'a> Scene<'a> {
             Symptom::Arguments { callee } => self.for_arguments(callee),
             Symptom::NotCallable => self.for_uncallable(),
             Symptom::Other if self.failure.kind.ends_with("AssertionError") => return,
-            Symptom::Other => self.for_own_words(),
+            Symptom::Other => self.in_upgraded(self.for_own_words()),
         };
         if let Symptom::NoMember { .. } | Symptom::Other = symptom {
-            leads.extend(self.for_entered());
+            leads.extend(self.in_upgraded(self.for_entered()));
         }
         leads.into_iter().for_each(|lead| add_lead(&mut trouble.leads, lead));
         trouble.repairs.extend(repairs);
@@ -100,6 +110,12 @@ impl<'a> Scene<'a> {
             _ => return,
         };
         trouble.imports.extend(self.line.clone().map(|line| (line, lacking)));
+    }
+
+    /// An error that names no gap casts no suspicion on a package that has not changed.
+    fn in_upgraded(&self, mut leads: Vec<Lead>) -> Vec<Lead> {
+        leads.retain(|lead| may_be_upgraded(self.packages, &lead.gaps[0].name()));
+        leads
     }
 
     fn lead(&self, gap: Gap) -> Lead {
@@ -152,7 +168,8 @@ impl<'a> Scene<'a> {
         let had_it = |class: &&String| is_offered(self.packages, &format!("{class}.{word}"));
         let mut classes = Vec::from_iter(named.iter().find(had_it).cloned());
         if classes.is_empty() {
-            classes.extend(named.iter().take(2).cloned());
+            let bases = named.iter().skip(1).filter(|base| may_be_upgraded(self.packages, base));
+            classes.extend(named.iter().take(1).chain(bases.take(1)).cloned());
         }
         let mut leads: Vec<Lead> = classes.into_iter().map(|class| self.member_lead(class, word)).collect();
         leads.extend(self.for_name(None, word));

@@ -28,6 +28,8 @@ use crate::{failures, suspects};
 const RIVALS: usize = 6;
 /// A row can match its own result, and each turn can look like a change. This ends that.
 const MOST_STEPS: usize = 200;
+/// How often one attempt may be kept for only changing an error.
+const MOST_REPEATS: usize = 2;
 
 #[derive(Default)]
 pub struct Mender {
@@ -149,9 +151,12 @@ impl<P: Project> Round<'_, P> {
                 break;
             }
             let step = self.weave_in(attempt, trouble);
+            // Two guesses can undo each other for ever, each with another error.
+            let repeats = kept.iter().filter(|key| **key == step.attempt.key()).count();
+            let least = if repeats < MOST_REPEATS { Progress::Sideways } else { Progress::Further };
             rivals += usize::from(!step.changes.is_empty());
             match self.with_gate(|gate| gate.weigh(&step.changes, &step.tests))? {
-                Some(gain) if gain.best >= Progress::Sideways => {
+                Some(gain) if gain.best >= least => {
                     if best.as_ref().is_none_or(|(_, other)| merit(&gain) > merit(other)) {
                         best = Some((step, gain));
                     }

@@ -11,7 +11,7 @@ use recoat_packages::{Ecosystem, Lookup, Offer, OfferKind, Packages, Side};
 use recoat_syntax::Node;
 
 use crate::code::{Code, File, callee_of};
-use crate::failures::spoken_of;
+use crate::failures::{may_be_upgraded, spoken_of};
 use crate::symptom::mentions;
 use crate::trouble::{Lead, Line, Trouble, add_lead};
 
@@ -148,7 +148,7 @@ impl<'a> Suspects<'a> {
             for node in file.nodes().filter_map(callee_of) {
                 let Some(line) = self.if_run(file, file.line_of(node)) else { continue };
                 for callee in self.code.outside_names(file, node) {
-                    if self.may_be_upgraded(&callee) && has_other_defaults(&callee, self.packages) {
+                    if may_be_upgraded(self.packages, &callee) && has_other_defaults(&callee, self.packages) {
                         leads.push(Lead::at(Gap::Arguments { callee }, Some(line.clone())));
                     }
                 }
@@ -176,7 +176,7 @@ impl<'a> Suspects<'a> {
                 file.nodes().filter(|node| node.kind() == "attribute").flat_map(|node| file.full_names(node)),
             );
         }
-        names.retain(|name| self.may_be_upgraded(name));
+        names.retain(|name| may_be_upgraded(self.packages, name));
         let mut classes = BTreeMap::new();
         while let Some(name) = names.pop_first() {
             let Some(Offer { kind, defined, bases, returns, members, .. }) = self.offer(side, &name) else {
@@ -192,14 +192,6 @@ impl<'a> Suspects<'a> {
         }
         classes.retain(|class, _| !is_lost(class, self.packages));
         classes
-    }
-
-    fn may_be_upgraded(&self, name: &str) -> bool {
-        let Some(new) = self.packages.installation(Side::After) else { return false };
-        new.distribution_of(name).is_some_and(|package| match self.packages.installation(Side::Before) {
-            Some(old) => old.version_of(&package) != new.version_of(&package),
-            None => package != recoat_packages::python::STANDARD_LIBRARY,
-        })
     }
 }
 

@@ -161,6 +161,62 @@ fn a_name_that_is_made_at_run_time_is_found_by_introspection() {
 }
 
 #[test]
+fn breaks_that_name_no_missing_thing_are_mended_too() {
+    let base = |method: &str| {
+        format!(
+            "class Job:\n    def run(self):\n        return self.{method}()\n\n    def {method}(self): ...\n"
+        )
+    };
+    let old =
+        format!("from . import io\n{}def get(raw=False, max_tries=1):\n    return raw\n", base("onStart"));
+    let new = format!("{}def get(raw=True, tries=1):\n    return raw\n", base("on_start"));
+    let code = "import acme\n\n\nclass Own(acme.Job):\n    def onStart(self):\n        return 1\n\n\n\
+                def get():\n    return acme.get()\n\n\ndef retry():\n    options = {'max_tries': 2, 'raw': 1}\n    \
+                return acme.get(**options)\n\n\ndef first():\n    return acme.io.rows()[0]\n";
+    let suite = tests(&[
+        "self.assertEqual(app.Own().run(), 1)",
+        "self.assertFalse(app.get())",
+        "self.assertTrue(app.retry())",
+        "self.assertEqual(app.first(), 1)",
+    ]);
+    let project = upgraded(
+        &[("acme/__init__.py", &old), ("acme/io.py", "def rows():\n    return [1]\n")],
+        &[("acme/__init__.py", &new), ("acme/io.py", "def rows():\n    yield 1\n")],
+        &[("app.py", code), ("test_app.py", &suite)],
+    );
+    migrate(&project, &BOTH).exits(0);
+    let changes = [
+        ("import acme\n", "import acme\nimport acme.io\n"),
+        ("onStart", "on_start"),
+        ("acme.get()", "acme.get(raw=False)"),
+        ("max_tries", "tries"),
+        ("acme.io.rows()", "list(acme.io.rows())"),
+    ];
+    assert_eq!(
+        project.read("app.py"),
+        changes.iter().fold(code.to_owned(), |text, (old, new)| text.replace(old, new))
+    );
+}
+
+#[test]
+fn a_check_that_fails_is_not_swapped_for_one_that_passes() {
+    let library = |limit: u32| {
+        format!(
+            "def check(value):\n    if value > {limit}:\n        raise ValueError(value)\n\n\ndef checker(value): ...\n"
+        )
+    };
+    let suite = tests(&["import acme\n        acme.check(5)", "self.assertEqual(app.one(), 1)"]);
+    let code = "import acme\n\n\ndef one():\n    return acme.ONE\n";
+    let project = upgraded(
+        &[("acme/__init__.py", &(library(9) + "ONE = 1\n"))],
+        &[("acme/__init__.py", &(library(3) + "ONE = 2\n"))],
+        &[("app.py", code), ("test_app.py", &suite)],
+    );
+    migrate(&project, &BOTH).exits(1);
+    assert_eq!((project.read("test_app.py"), project.read("app.py")), (suite, code.to_owned()));
+}
+
+#[test]
 fn what_still_fails_comes_first_with_its_chain_and_the_package_that_it_misses() {
     let code = "try:\n    import helper\nexcept ImportError:\n    raise RuntimeError('no backend')\n";
     let project =
