@@ -5,6 +5,7 @@ use recoat_packages::python::{Definition, Form, Term};
 use recoat_table::{Change, Kind, names};
 
 use crate::comparison::{Located, Presence, alias_of, offer};
+use crate::prose::NOT_PATCHABLE;
 use crate::search::Search;
 
 const ALIAS: u32 = 94;
@@ -37,6 +38,23 @@ impl Search<'_> {
             let change = Change { value: vec![literal.replace('$', "$$")], ..Change::default() };
             self.guess(change, SEEN_CONSTANT, "That was its value in the old version.");
         }
+    }
+
+    /// True if a test patches something that the module imported from another package. That works only on the module's
+    /// own name for it, which may have changed.
+    pub fn by_patched_import(&mut self) -> bool {
+        let is_patched = self.versions.hints.errors.iter().any(|error| error.contains(NOT_PATCHABLE));
+        let import = self.trail.first().filter(|place| is_patched && place.definition.form == Form::Import);
+        let target = import.and_then(|place| alias_of(&place.definition)).map(str::to_owned);
+        let Some(target) = target.filter(|target| names::root(target) != names::root(&self.name)) else {
+            return false;
+        };
+        let outline = self.versions.new.outline(self.owner());
+        for (word, _) in outline.members("").filter(|(_, found)| alias_of(found) == Some(target.as_str())) {
+            let change = Change { to: vec![word.to_owned()], ..Change::default() };
+            self.guess(change, ALIAS, &format!("The module now imports `{target}` under this name."));
+        }
+        true
     }
 
     /// A class that extended another library's class of the same name.

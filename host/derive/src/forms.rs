@@ -1,8 +1,8 @@
 //! Members that keep their name and change their form or their place.
 
 use recoat_packages::python::{Form, Installation, Term};
-use recoat_packages::{OfferKind, ParameterKind};
-use recoat_table::{Change, Only};
+use recoat_packages::{OfferKind, Packages, ParameterKind, Side};
+use recoat_table::{Change, Only, names};
 
 use crate::comparison::{Comparison, definition, offer, only_complains};
 use crate::search::Search;
@@ -21,6 +21,15 @@ fn is_method(installed: Installation, name: &str) -> Option<bool> {
         Some(own) => (own.form == Form::Function && !own.is_decorated).then_some(true),
         None => (kind == OfferKind::Variable).then_some(false),
     }
+}
+
+/// Whether the new version has a member as a property with no setter.
+pub fn is_read_only(member: &str, packages: &Packages) -> bool {
+    let Some(new) = packages.installation(Side::After) else { return false };
+    let property = definition(new, member).filter(|place| place.definition.form == Form::Property);
+    let setter = format!("{}.setter", names::last(member));
+    property
+        .is_some_and(|place| new.module_of(&place.name).is_some_and(|module| !new.spells(module, &setter)))
 }
 
 impl Comparison<'_> {

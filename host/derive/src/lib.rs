@@ -34,6 +34,7 @@ mod wrappers;
 
 pub use draft::{CONFIDENT, draft, gaps_of, is_installed_in, is_lost};
 pub use explain::explain;
+pub use forms::is_read_only;
 pub use gap::{Gap, Hints, Seen};
 pub use propose::{package_of, propose};
 pub use signatures::has_other_defaults;

@@ -7,8 +7,9 @@ use recoat_table::{Change, Grade, Kind, Table, names};
 
 use crate::comparison::{Comparison, Presence, offer, only_complains};
 use crate::gap::{Gap, Hints};
-use crate::prose::{remarks_on, spells, tells_of_removal};
+use crate::prose::{remarks_on, spells, tells_of_lack, tells_of_removal};
 use crate::search::{Guess, Search};
+use crate::signatures::Signature;
 use crate::table::{Proposed, table, written};
 
 /// Every version is at or past this one, so a row that was removed in it is in force.
@@ -33,6 +34,7 @@ pub fn propose(gap: &Gap, packages: &Packages, hints: &Hints) -> Vec<Proposed> {
     let Some(versions) = Comparison::new(packages, hints) else { return Vec::new() };
     let mut search = Search::new(versions, gap.name(), kind_of(gap, versions));
     let is_gone = match gap {
+        Gap::Keyword { keyword, .. } if search.still_takes(keyword) => false,
         Gap::Keyword { keyword, .. } => {
             search.by_keyword(keyword);
             false
@@ -87,7 +89,7 @@ impl Search<'_> {
             self.by_modules();
             return true;
         }
-        if self.by_metadata() {
+        if self.by_metadata() || self.by_patched_import() {
             return true;
         }
         self.by_aliases();
@@ -105,16 +107,32 @@ impl Search<'_> {
     }
 
     fn still_works(&self) -> bool {
-        let (new, kinds) = (self.versions.new, [OfferKind::Function, OfferKind::Class]);
-        offer(new, &self.name).is_some_and(|found| kinds.contains(&found.kind))
-            && !only_complains(new, &self.name)
+        let (new, errors, word) = (self.versions.new, &self.versions.hints.errors, self.word());
+        let is_missed =
+            errors.iter().any(|error| error == word || (tells_of_lack(error) && spells(error, word)));
+        let is_there = match self.versions.presence(&self.name) {
+            Presence::Absent => false,
+            // What is compiled is there if it has raised an error of its own.
+            Presence::Possible => !errors.is_empty(),
+            Presence::Present => offer(new, &self.name).is_none_or(|found| found.kind != OfferKind::Module),
+        };
+        is_there && !is_missed && !only_complains(new, &self.name)
+    }
+
+    /// Whether the new version takes a keyword, and says nothing against it.
+    fn still_takes(&self, keyword: &str) -> bool {
+        let signature = Signature::of(self.versions.new, &self.name);
+        signature.is_some_and(|new| new.has(keyword) && !new.retires(keyword)) && !self.is_warned_of(keyword)
+    }
+
+    fn is_warned_of(&self, word: &str) -> bool {
+        let Hints { errors, warnings, .. } = self.versions.hints;
+        errors.iter().filter(|error| tells_of_removal(error)).chain(warnings).any(|text| spells(text, word))
     }
 
     /// Whether the library says that it is on its way out.
     fn is_retired(&self) -> bool {
-        let Hints { errors, warnings, .. } = self.versions.hints;
-        let mut texts = errors.iter().filter(|error| tells_of_removal(error)).chain(warnings);
-        texts.any(|text| spells(text, self.word()))
+        self.is_warned_of(self.word())
             || offer(self.versions.new, &self.name).is_some_and(|found| found.deprecation.is_some())
     }
 }

@@ -24,6 +24,9 @@ const SUGGESTED: u32 = 30;
 const LATER_PENALTY: u32 = 3;
 const PART_PENALTY: u32 = 30;
 
+/// How `mock.patch` says that a name is missing.
+pub(crate) const NOT_PATCHABLE: &str = "does not have the attribute";
+
 /// The builtins that prose may recommend. Other bare words are taken for English.
 const BUILTINS: [&str; 13] = [
     "bool", "bytes", "complex", "dict", "float", "int", "len", "list", "object", "range", "set", "str",
@@ -271,10 +274,13 @@ fn keywords(after_name: &str) -> Vec<(String, String)> {
 
 /// Whether a message is no more than what Python itself says of a missing name.
 fn is_from_python(error: &str) -> bool {
-    let is_plain = ["has no attribute", "cannot import name", "No module named"]
-        .iter()
-        .any(|words| error.contains(words));
-    is_plain && !tells_of_removal(error)
+    tells_of_lack(error) && !tells_of_removal(error)
+}
+
+pub(crate) fn tells_of_lack(error: &str) -> bool {
+    let wordings =
+        ["has no attribute", NOT_PATCHABLE, "cannot import name", "No module named", "is not defined"];
+    wordings.iter().any(|words| error.contains(words))
 }
 
 pub(crate) fn tells_of_removal(error: &str) -> bool {

@@ -17,6 +17,21 @@ use crate::symptom::{Symptom, mentions};
 use crate::trouble::{Lead, Line, Trouble, add_lead};
 use crate::{conversions, imports};
 
+/// How libraries say that they do not take a keyword.
+const REFUSALS: [&str; 11] = [
+    "deprecated",
+    "invalid keyword",
+    "invalid parameter",
+    "no longer",
+    "not supported",
+    "removed",
+    "renamed",
+    "unexpected",
+    "unknown",
+    "unrecogni",
+    "unsupported",
+];
+
 /// One for each cause of the tests that ought to pass and do not, the weightiest first.
 pub fn troubles(record: &Record, code: &Code, packages: &Packages) -> Vec<Trouble> {
     let mut by_cause = BTreeMap::<Signature, (usize, &Failure, Vec<TestId>)>::new();
@@ -361,6 +376,10 @@ impl<'a> Scene<'a> {
                 leads.extend(callees.iter().map(|callee| self.call_lead(gap(callee))));
             }
         }
+        // An error that only quotes a keyword is about its value, and dropping that would hide the error.
+        let lower = message.to_lowercase();
+        let is_refusal = REFUSALS.iter().any(|words| lower.contains(words));
+        leads.retain(|lead| is_refusal || !matches!(lead.gaps[0], Gap::Keyword { .. }));
         leads
     }
 

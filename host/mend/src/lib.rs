@@ -6,7 +6,7 @@
 //! | Find the gaps behind a failure | `failures` |
 //! | Find the gaps that no failure names | `suspects` |
 //! | Ask `derive` for rows, and the interpreters for what sources do not show | `attempts`, `introspection` |
-//! | Make the edits that no row can say | `imports`, `overrides`, `conversions`, `dictionaries` |
+//! | Make the edits that no row can say | `imports`, `overrides`, `conversions`, `dictionaries`, `setters` |
 //! | Let the gate choose, and go round again | `mender` |
 //! | Say what the tests confirmed | `account` |
 //!
@@ -24,6 +24,7 @@ mod mender;
 mod overrides;
 mod project;
 mod repair;
+mod setters;
 mod step;
 mod suspects;
 mod symptom;

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use recoat_derive::{Gap, broken_uses, has_other_defaults, is_lost};
+use recoat_derive::{Gap, broken_uses, has_other_defaults, is_lost, is_read_only};
 use recoat_gate::Record;
 use recoat_model::{Failure, Warning};
 use recoat_packages::{Ecosystem, Lookup, Offer, OfferKind, Packages, Side};
@@ -12,6 +12,8 @@ use recoat_syntax::Node;
 
 use crate::code::{Code, File, callee_of};
 use crate::failures::{may_be_upgraded, spoken_of};
+use crate::repair::Repair;
+use crate::setters::{self, COPIERS};
 use crate::symptom::mentions;
 use crate::trouble::{Lead, Line, Trouble, add_lead};
 
@@ -28,7 +30,12 @@ pub fn troubles(record: &Record, code: &Code, packages: &Packages, warnings: &[W
     all.for_each(|lead| add_lead(&mut leads, lead));
     let trouble =
         |lead: Lead| Trouble { key: format!("{:?}", lead.gaps), leads: vec![lead], ..Trouble::default() };
-    leads.into_iter().map(trouble).collect()
+    let repaired = |repair: Repair| Trouble {
+        key: format!("{} {:?}", repair.finding.path, repair.finding.span),
+        repairs: vec![repair],
+        ..Trouble::default()
+    };
+    suspects.refused_assignments().into_iter().map(repaired).chain(leads.into_iter().map(trouble)).collect()
 }
 
 struct Suspects<'a> {
@@ -139,6 +146,29 @@ impl<'a> Suspects<'a> {
             }
         }
         leads
+    }
+
+    fn refused_assignments(&self) -> Vec<Repair> {
+        let classes = self.classes(Side::After);
+        let copier_for = |word: &str| {
+            let mut owners = classes.iter().filter(|(class, members)| {
+                members.iter().any(|member| member == word)
+                    && is_read_only(&format!("{class}.{word}"), self.packages)
+            });
+            owners.find_map(|(_, members)| {
+                COPIERS.into_iter().find(|copier| members.iter().any(|member| member == copier))
+            })
+        };
+        let mut repairs = Vec::new();
+        for file in self.code.files.values() {
+            let repair = |node: Node| {
+                let (_, word) = setters::assigned(file, node)?;
+                self.if_run(file, file.line_of(node))?;
+                setters::repair(file, node, copier_for(word)?)
+            };
+            repairs.extend(file.nodes().filter_map(repair));
+        }
+        repairs
     }
 
     /// The calls of functions and classes that have other defaults than they had.

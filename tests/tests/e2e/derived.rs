@@ -97,7 +97,7 @@ fn an_audit_leaves_a_name_to_its_table_and_to_a_module_of_the_project() {
 fn a_drafted_table_mends_a_project_and_leaves_mended_code_alone() {
     let code = "import acme\n\n\ndef run(context):\n    time = acme.Time()\n    acme.get('a', True, 'w')\n    acme.render('a')\n\
                 \x20   return acme.fetch(), time.stamp, time.size()\n\n\nacme.render('b')\n";
-    let project = with_library(&[("app.py", code)], "2.0", NEW);
+    let project = with_library(&[("app.py", code), ("requirements.txt", "acme==1.0\n")], "2.0", NEW);
     virtualenv(&project, "../old", "3.11");
     install(&project, "../old/lib/python3.11/site-packages", "1.0", OLD);
     let derive = ["plugin", "derive", "acme", "../old", ".venv/bin/python", "--output=../acme.toml"];
@@ -107,13 +107,7 @@ fn a_drafted_table_mends_a_project_and_leaves_mended_code_alone() {
 
     let mended = "import acme\n\n\ndef run(context):\n    time = acme.Time()\n    acme.get('a', mode='w')\n    acme.render('a', context=context)\n\
                   \x20   return acme.fetch_all(), time.stamp(), time.size\n\n\nacme.render('b')\n";
-    let flags = [
-        "--plugins=../acme.toml",
-        "--select=acme-changes",
-        "--reference-python=../old",
-        "--no-tests",
-        "--apply",
-    ];
+    let flags = ["--plugins=../acme.toml", "--select=acme-changes", "--no-tests", "--apply"];
     for _ in 0..2 {
         let ran = project.run(&[&["migrate"], &flags[..]].concat());
         assert_eq!(project.read("app.py"), mended, "{}{}", ran.stdout, ran.stderr);

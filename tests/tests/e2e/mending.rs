@@ -72,7 +72,7 @@ fn a_row_that_one_site_confirms_is_made_at_all_and_can_be_saved() {
     assert_eq!(report["tests"]["full_runs"], 3);
 
     project.write("app.py", DIALS);
-    migrate(&project, &[BOTH[0], "--plugins=../acme.toml", "--no-tests"]).exits(0);
+    migrate(&project, &[BOTH[0], "--plugins=../acme.toml", "--ignore=derived"]).exits(0);
     assert_eq!(project.read("app.py"), DIALS.replace("dial", "connect"));
     migrate(&project, &[BOTH[0], "--save-table=../acme.toml"]).exits(2).says("already exists");
 }
@@ -116,7 +116,7 @@ fn with_only_the_new_version_a_moved_name_is_followed_in_the_tests_too() {
 fn a_like_name_that_only_lets_an_import_succeed_is_not_kept() {
     let code = "from acme import parse_legacy\n\n\ndef unused():\n    return parse_legacy('a')\n";
     let (old, new) = (
-        "def parse_legacy(text):\n    return 1\n",
+        "def parse_legacy(text):\n    words = text.split()\n    return words\n",
         "def parse_lazily(text, when):\n    raise SystemExit(text)\n",
     );
     let project = upgraded(

@@ -86,3 +86,9 @@ fn a_keyword_is_followed_to_the_function_or_the_field_that_takes_it() {
         }
     }
 }
+
+#[test]
+fn a_keyword_that_is_still_taken_is_not_dropped() {
+    let upgrade = Upgrade::only_new("def get(url, strict=False): ...\n");
+    assert_eq!(upgrade.rows(&keyword("acme.get", "strict"), "unknown host in strict mode"), [""; 0]);
+}

@@ -224,3 +224,13 @@ fn the_old_version_number_is_never_copied() {
     assert_eq!(upgrade.best("acme.__version__"), r#"value = '${importlib.metadata}.version("acme")'"#);
     assert_eq!(upgrade.best("acme.VERSION"), "");
 }
+
+#[test]
+fn a_patched_import_follows_the_module_and_not_its_source() {
+    let standard = "# file: ../clocks.py\ndef now(): ...\n";
+    let old = format!("from clocks import now\n{standard}");
+    let (gap, error) = (Gap::Name("acme.now".into()), "<module 'acme'> does not have the attribute 'now'");
+    let renamed = Upgrade::new(&old, &format!("from clocks import now as clock_now\n{standard}"));
+    assert_eq!(renamed.rows(&gap, error), [r#"to = "clock_now""#]);
+    assert_eq!(Upgrade::new(&old, standard).rows(&gap, error), [""; 0]);
+}
