@@ -27,7 +27,7 @@ pub use compiled::{Compiled, Compiler, is_compiled};
 pub use declared::{Declared, Group, Include, Manifest};
 pub use error::Error;
 pub use formats::{declared, is_manifest, read};
-pub use moving::{move_for_python, move_to};
+pub use moving::{move_for_python, move_to, pins_oldest};
 pub use range::Floor;
 pub use requirement::{Requirement, normalised};
 pub use supported::Supported;

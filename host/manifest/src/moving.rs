@@ -15,6 +15,15 @@ use crate::requirement::normalised;
 use crate::source::{Edit, Source};
 use crate::split::split;
 
+/// Words that mark a list as that of the lowest versions which a project supports.
+const OLDEST_WORDS: [&str; 7] = ["oldest", "lowest", "earliest", "min", "minimum", "mindeps", "minversions"];
+
+/// Whether a path or a group's name, such as `oldest-requirements.txt`, is that of a list which tests the floors.
+/// Such a list moves only when a floor does.
+pub fn pins_oldest(name: &str) -> bool {
+    name.to_lowercase().split(['/', '-', '_', '.']).any(|word| OLDEST_WORDS.contains(&word))
+}
+
 /// The text in which each declaration of the package allows `version`, or `None` if nothing needs to change.
 ///
 /// The style is kept: a pin stays a pin, and a caret a caret. A declaration whose marker rules out `python` is left alone.
@@ -27,7 +36,7 @@ pub fn move_to(
     python: Python,
 ) -> Result<Option<String>, Error> {
     let (source, target) = (Source::new(path, text), parse(version)?);
-    let entries = entries_of(&source, name, python)?;
+    let entries = entries_of(&source, name, python, floor)?;
     let has_runtime = entries.iter().any(|entry| entry.declared.group == Group::Runtime);
     let edit = |entry: &Entry| {
         // What the project needs to run already holds for its extras and groups, and a constraint asks for nothing.
@@ -51,7 +60,7 @@ pub fn move_for_python(
     python: Python,
 ) -> Result<Option<String>, Error> {
     let (source, target, mut edits) = (Source::new(path, text), parse(version)?, Vec::new());
-    for entry in entries_of(&source, name, python)? {
+    for entry in entries_of(&source, name, python, Floor::Keep)? {
         let Some(edit) = moved(&source, &entry, &target, Floor::Keep)? else { continue };
         let is_widened = VersionRange::parse(&edit.1)
             .is_some_and(|range| entry.declared.versions.subset_of(&range.versions()));
@@ -76,10 +85,16 @@ fn parse(version: &str) -> Result<Version, Error> {
     version.parse().map_err(|_| Error::Version(version.into()))
 }
 
-/// The declarations of a package that hold on that Python.
-fn entries_of(source: &Source, name: &str, python: Python) -> Result<Vec<Entry>, Error> {
+/// The declarations of a package that hold on that Python, and that have to move.
+fn entries_of(source: &Source, name: &str, python: Python, floor: Floor) -> Result<Vec<Entry>, Error> {
     let (mut entries, name) = (formats::editable(source, Some(name))?.entries, normalised(name));
     entries.retain(|entry| entry.declared.name == name && entry.declared.applies_to(python));
+    let is_for_floors = |entry: &Entry| match &entry.declared.group {
+        Group::Extra(group) | Group::Dev(group) => pins_oldest(group),
+        Group::Constraint => pins_oldest(source.path),
+        Group::Runtime => false,
+    };
+    entries.retain(|entry| floor == Floor::Raise || !is_for_floors(entry));
     // A script may use one list in several groups.
     let mut places = HashSet::new();
     entries.retain(|entry| entry.range.clone().is_none_or(|range| places.insert(range)));

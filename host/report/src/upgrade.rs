@@ -160,7 +160,7 @@ impl UpgradeStep {
     pub fn verdict(&self) -> String {
         let title = &self.title;
         let tests = self.tests.map_or(String::new(), |Reference { passed, restored }| {
-            format!(" Of the {} that passed before, it passes {restored}.", counted(passed, "test"))
+            format!(" It passes {restored} of the {} that passed before.", counted(passed, "test"))
         });
         match (self.outcome, self.delivered) {
             (Outcome::Green, _) => format!("Upgraded {title}.{tests}"),

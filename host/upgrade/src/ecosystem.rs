@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use recoat_config::Workspace;
 use recoat_model::FileResult;
-use recoat_report::{BrokenUse, Moved, OutdatedPackage, Report};
+use recoat_report::{BrokenUse, Moved, OutdatedPackage, Report, UpgradeStep};
 
 use crate::error::Error;
 use crate::plan::Target;
@@ -50,8 +50,8 @@ pub trait Ecosystem {
     /// On top of a step's `results`, the files with which the manifests no longer allow the old versions.
     fn raise_floors(&mut self, moved: &[Moved], results: &[FileResult]) -> Result<Vec<FileResult>, Error>;
 
-    /// Makes the new environment the old one of the next step, whose code has these results.
-    fn adopt(&mut self, results: &[FileResult]);
+    /// Makes the new environment of a delivered step the old one of the next, whose code has these results.
+    fn adopt(&mut self, step: &UpgradeStep, results: &[FileResult]);
 
     fn take_notes(&mut self) -> Vec<String>;
 }

@@ -5,7 +5,7 @@ use recoat_environment::{NodeEnvironment, NpmBump, NpmProject, npm_allows};
 use recoat_model::FileResult;
 use recoat_plugin::{Origin, Plugin};
 use recoat_project::Project;
-use recoat_report::{BrokenUse, Moved, OutdatedPackage, Report};
+use recoat_report::{BrokenUse, Moved, OutdatedPackage, Report, UpgradeStep};
 
 use crate::context::Context;
 use crate::ecosystem::{Ecosystem, Goal, Sides, differences};
@@ -133,7 +133,7 @@ impl Ecosystem for Npm<'_> {
         Self::with_project(self.context, results, |project| Ok(project.raise_peers(&versions)?))
     }
 
-    fn adopt(&mut self, results: &[FileResult]) {
+    fn adopt(&mut self, _: &UpgradeStep, results: &[FileResult]) {
         self.old = self.new.take();
         if let Some(old) = &mut self.old {
             old.project = old.project.with_pending(results);

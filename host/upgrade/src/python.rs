@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use recoat_config::Workspace;
+use recoat_manifest::Group;
 use recoat_migrate::{Handover, Session};
 use recoat_model::{Event, FileResult, PortedFiles};
 use recoat_project::Project;
-use recoat_report::{BrokenUse, Moved, OutdatedPackage, Report};
+use recoat_report::{BrokenUse, Moved, OutdatedPackage, Report, UpgradeStep};
 use recoat_venv::{Bump, PythonEnvironment, PythonProject, Request};
 
 use crate::backports::{Backports, name_in};
@@ -31,16 +32,27 @@ pub struct Python<'a> {
     too_old: BTreeSet<String>,
     /// Under `--since`, the environment that the manifests name now, to which a request only adds.
     current: Option<PythonEnvironment>,
+    /// What to say of the step's manifests and lockfiles if it is delivered, and what instead if its floors rise.
+    step_notes: Vec<String>,
+    floor_notes: Vec<String>,
+    notes: Vec<String>,
+    /// The packages that were upgraded with no change to any file.
+    allowed_already: Vec<String>,
 }
 
 /// The names that the project's manifests require. `None` if it has no manifest.
 pub fn declared_names(project: &Project) -> Result<Option<BTreeSet<String>>, Error> {
+    names_in(project, |_| true)
+}
+
+fn names_in(project: &Project, is_wanted: fn(&Group) -> bool) -> Result<Option<BTreeSet<String>>, Error> {
     let mut names = None::<BTreeSet<String>>;
     for path in project.walk(&[], &[])?.files.iter().filter(|path| recoat_manifest::is_manifest(path)) {
         // A manifest that cannot be read is reported by whatever installs from it.
         let text = String::from_utf8_lossy(&project.read(path).unwrap_or_default()).into_owned();
         let declared = recoat_manifest::declared(path, &text).unwrap_or_default();
-        names.get_or_insert_default().extend(declared.into_iter().map(|declared| declared.name));
+        let wanted = declared.into_iter().filter(|declared| is_wanted(&declared.group));
+        names.get_or_insert_default().extend(wanted.map(|declared| declared.name));
     }
     Ok(names)
 }
@@ -59,6 +71,10 @@ impl<'a> Python<'a> {
             request: Request::default(),
             too_old: BTreeSet::new(),
             current: None,
+            step_notes: Vec::new(),
+            floor_notes: Vec::new(),
+            notes: Vec::new(),
+            allowed_already: Vec::new(),
         })
     }
 
@@ -103,13 +119,14 @@ impl<'a> Python<'a> {
     fn build(&mut self, request: Request) -> Result<Sides, Error> {
         let old = self.old()?;
         let start = self.current.as_ref().unwrap_or(&old);
-        let Bump { environment, moved, files } = self.project.bump(start, &request, &self.context.kept())?;
+        let Bump { environment, moved, files, notes } =
+            self.project.bump(start, &request, &self.context.kept())?;
         let asked: BTreeSet<String> = moved
             .into_iter()
             .filter(|moved| moved.was_asked && !self.too_old.contains(&moved.name))
             .map(|moved| moved.name)
             .collect();
-        self.request = request;
+        (self.request, self.step_notes) = (request, notes);
         self.sides(environment, &asked, files)
     }
 
@@ -169,6 +186,9 @@ impl Ecosystem for Python<'_> {
 
     fn broken_uses(&mut self, package: &OutdatedPackage) -> Result<Option<Vec<BrokenUse>>, Error> {
         let old = self.old()?;
+        if !uses::may_use(&package.name, &self.workspace(self.context.project(), &old, None)?)? {
+            return Ok(Some(Vec::new()));
+        }
         let latest = self.project.releases(&old)?.install(&package.name, &package.latest)?;
         let workspace = self.workspace(self.context.project(), &latest, Some(&old))?;
         Ok(Some(uses::broken_by(&package.name, &workspace)?))
@@ -228,7 +248,9 @@ impl Ecosystem for Python<'_> {
     }
 
     fn raise_floors(&mut self, moved: &[Moved], results: &[FileResult]) -> Result<Vec<FileResult>, Error> {
-        let declared = declared_names(&self.context.project())?.unwrap_or_default();
+        // A test tool that a new Python took along cannot be why the patched code fails on the old one.
+        let is_needed_to_run = |group: &Group| matches!(group, Group::Runtime);
+        let declared = names_in(&self.context.project(), is_needed_to_run)?.unwrap_or_default();
         let moves_python = moved.iter().any(|moved| moved.name == INTERPRETER);
         let needed = moved
             .iter()
@@ -246,18 +268,28 @@ impl Ecosystem for Python<'_> {
         packages.extend(Vec::from_iter(others.cloned()));
         // The rest of the request stays, so that the environment which was tested is found again.
         let (old, request) = (self.old()?, Request { packages, raise_floor: true, ..self.request.clone() });
-        let mut files =
-            self.project.bump(&old, &request, &FileResult::chain(&self.context.kept(), results))?.files;
+        let Bump { mut files, notes, .. } =
+            self.project.bump(&old, &request, &FileResult::chain(&self.context.kept(), results))?;
+        self.floor_notes = notes;
         files.retain(|file| file.before != file.after);
         Ok(files)
     }
 
-    fn adopt(&mut self, _: &[FileResult]) {
+    fn adopt(&mut self, step: &UpgradeStep, results: &[FileResult]) {
+        if results.is_empty() && self.current.is_none() {
+            let asked = step.moved.iter().filter(|moved| moved.asked);
+            self.allowed_already.extend(asked.map(|moved| format!("{} {}", moved.name, moved.to)));
+        }
+        self.notes.append(if step.floor_raised { &mut self.floor_notes } else { &mut self.step_notes });
         self.old = self.new.take();
     }
 
     fn take_notes(&mut self) -> Vec<String> {
-        self.project.take_notes()
+        if !self.allowed_already.is_empty() {
+            let named = std::mem::take(&mut self.allowed_already).join(", ");
+            self.notes.push(format!("No file has to change for {named}. Only your own environment is behind."));
+        }
+        [self.project.take_notes(), std::mem::take(&mut self.notes)].concat()
     }
 }
 

@@ -50,36 +50,82 @@ pub fn upgrade(
             Some(goal) => vec![goal],
             None => each_outdated(&mut *ecosystem)?,
         };
-        for goal in &goals {
-            let untried = |outcome, reason| {
-                Taken::untried(UpgradeStep { reason, ..UpgradeStep::new(goal.title(), kind, outcome) })
-            };
-            let taken = match (!context.must_stop()).then(|| stages.take(&mut *ecosystem, goal)) {
-                None => untried(Outcome::Stopped, None),
-                Some(Ok(taken)) => taken,
-                Some(Err(error)) if error.is_stop() => untried(Outcome::Stopped, None),
-                // What the earlier steps have reached must outlast whatever goes wrong in a later one.
-                Some(Err(error)) if (plan.all && error.is_refusal()) || tally.has_delivery() => {
-                    untried(Outcome::Unresolved, Some(error.to_string()))
-                }
-                Some(Err(error)) => return Err(error),
-            };
-            // Under `--all`, an earlier step may have taken a package along.
-            if plan.all && taken.step.outcome == Outcome::Current {
-                continue;
-            }
-            context.keep(&taken.results);
-            if taken.step.delivered {
-                ecosystem.adopt(&taken.results);
-            }
-            if goals.len() > 1 {
-                observer.tell(Event::Note(taken.step.verdict()));
-            }
-            tally.add(taken);
-        }
+        let mut series = Series { stages: &stages, ecosystem: &mut *ecosystem, tally: &mut tally, plan };
+        series.take_all(&goals)?;
         tally.notes.extend(ecosystem.take_notes());
     }
     tally.finish()
+}
+
+/// The steps of one ecosystem.
+struct Series<'s, 'a> {
+    stages: &'s Stages<'s>,
+    ecosystem: &'s mut dyn Ecosystem,
+    tally: &'s mut Tally<'a>,
+    plan: &'s Plan,
+}
+
+impl Series<'_, '_> {
+    /// A package may fail only until another has moved, as a test runner does with an old plugin. So under `--all`, one
+    /// that fails is tried once more at the end, if any step has been delivered since.
+    fn take_all(&mut self, goals: &[Goal]) -> Result<(), Error> {
+        let (mut failed, mut delivered) = (Vec::new(), 0);
+        for goal in goals {
+            let taken = self.take(goal, goals.len() > 1)?;
+            if self.plan.all && taken.step.outcome == Outcome::Failing {
+                failed.push((goal, taken, delivered));
+            } else {
+                delivered += usize::from(taken.step.delivered);
+                self.record(taken);
+            }
+        }
+        for (goal, mut taken, delivered_then) in failed {
+            if delivered > delivered_then && !self.stages.context.must_stop() {
+                let mut again = self.take(goal, true)?;
+                if again.step.outcome == Outcome::Stopped {
+                    std::mem::swap(&mut again, &mut taken);
+                }
+                taken.report.iter().for_each(|spent| again.count_runs(&spent.tests));
+                taken = again;
+            }
+            delivered += usize::from(taken.step.delivered);
+            self.record(taken);
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, goal: &Goal, tells_verdict: bool) -> Result<Taken, Error> {
+        let (context, kind) = (self.stages.context, self.ecosystem.kind());
+        let untried = |outcome, reason| {
+            Taken::untried(UpgradeStep { reason, ..UpgradeStep::new(goal.title(), kind, outcome) })
+        };
+        let taken = match (!context.must_stop()).then(|| self.stages.take(self.ecosystem, goal)) {
+            None => untried(Outcome::Stopped, None),
+            Some(Ok(taken)) => taken,
+            Some(Err(error)) if error.is_stop() => untried(Outcome::Stopped, None),
+            // What the earlier steps have reached must outlast whatever goes wrong in a later one.
+            Some(Err(error)) if (self.plan.all && error.is_refusal()) || self.tally.has_delivery() => {
+                untried(Outcome::Unresolved, Some(error.to_string()))
+            }
+            Some(Err(error)) => return Err(error),
+        };
+        if tells_verdict {
+            context.observer.tell(Event::Note(taken.step.verdict()));
+        }
+        Ok(taken)
+    }
+
+    fn record(&mut self, taken: Taken) {
+        // Under `--all`, an earlier step may have taken a package along.
+        if self.plan.all && taken.step.outcome == Outcome::Current {
+            return;
+        }
+        self.stages.context.keep(&taken.results);
+        if taken.step.delivered {
+            self.ecosystem.adopt(&taken.step, &taken.results);
+        }
+        self.tally.add(taken);
+    }
 }
 
 /// The packages that have a later release, each with the project's uses that it would break.

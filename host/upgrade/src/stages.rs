@@ -6,7 +6,7 @@
 use recoat_config::Workspace;
 use recoat_migrate::{Handover, Session};
 use recoat_model::{Event, FileResult, PortedFiles, Severity, TestId, counted};
-use recoat_report::{Located, Migration, Outcome, Report, Tests, UpgradeStep};
+use recoat_report::{Cause, Located, Migration, Outcome, Report, Tests, UpgradeStep};
 
 use crate::backports::module_at;
 use crate::context::Context;
@@ -59,6 +59,14 @@ impl Taken {
     pub fn untried(step: UpgradeStep) -> Self {
         Self { step, report: None, results: Vec::new() }
     }
+
+    /// Adds the runs of another attempt at the same step.
+    pub fn count_runs(&mut self, spent: &Tests) {
+        if let Some(Report { tests, .. }) = &mut self.report {
+            tests.runs += spent.runs;
+            tests.full_runs += spent.full_runs;
+        }
+    }
 }
 
 impl Stages<'_> {
@@ -76,10 +84,7 @@ impl Stages<'_> {
             self.context.observer.tell(Event::Step(format!("Trying {}", step.title)));
             match self.attempt(ecosystem, &sides, step, spent.len() < MOST_SUPPLIES)? {
                 Tried::Taken(mut taken) => {
-                    if let Some(Report { tests, .. }) = &mut taken.report {
-                        tests.runs += spent.iter().map(|earlier| earlier.runs).sum::<u32>();
-                        tests.full_runs += spent.iter().map(|earlier| earlier.full_runs).sum::<u32>();
-                    }
+                    spent.iter().for_each(|earlier| taken.count_runs(earlier));
                     return Ok(*taken);
                 }
                 Tried::Again { sides: supplied, tests } => {
@@ -143,6 +148,7 @@ impl Stages<'_> {
             }
         }
         let Migration { mut report, .. } = attempt;
+        report.causes.iter_mut().for_each(shorten_paths);
         step.outcome = match (is_sound && is_green(&report, workspace), workspace.options.no_tests) {
             (true, false) => Outcome::Green,
             (true, true) => Outcome::Untested,
@@ -260,4 +266,16 @@ fn is_broken_use(finding: &Located, sides: &Sides) -> bool {
     finding.severity == Severity::Error
         && sides.new.rules.is_about_versions(&finding.rule)
         && !sides.backported.iter().any(|module| module == module_at(finding))
+}
+
+/// The new environment's folder means nothing to the user, and would push the rest of an error out of sight.
+fn shorten_paths(cause: &mut Cause) {
+    const PACKAGES: &str = "/site-packages/";
+    let chained = cause.chain.iter_mut().map(|link| &mut link.error);
+    for error in chained.chain([&mut cause.error]) {
+        while let Some(end) = error.find(PACKAGES) {
+            let start = error[..end].rfind(['(', '\'', '"', ' ']).map_or(0, |before| before + 1);
+            error.replace_range(start..end + PACKAGES.len(), "");
+        }
+    }
 }

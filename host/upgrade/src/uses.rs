@@ -12,6 +12,17 @@ use recoat_syntax::{Document, Language};
 use crate::error::Error;
 use crate::mender::Remark;
 
+/// False if no file even spells a module of the package, so that its latest release need not be fetched.
+pub fn may_use(package: &str, workspace: &Workspace) -> Result<bool, Error> {
+    let packages = packages_of(workspace);
+    let modules = packages.installation(Side::After).map(|found| found.tops_of(package)).unwrap_or_default();
+    let spells_one = |path: &String| {
+        Language::of(path) == Language::Python
+            && workspace.read(path).is_ok_and(|text| modules.iter().any(|module| text.contains(module)))
+    };
+    Ok(modules.is_empty() || workspace.walk()?.files.iter().any(spells_one))
+}
+
 /// The uses that one package breaks. The workspace names both environments, here and below.
 pub fn broken_by(package: &str, workspace: &Workspace) -> Result<Vec<BrokenUse>, Error> {
     let mut uses = all_uses(workspace, &packages_of(workspace))?;

@@ -26,6 +26,8 @@ pub struct Bump {
     pub moved: Vec<Moved>,
     /// The manifests and lockfiles.
     pub files: Vec<FileResult>,
+    /// What to say of those files, if they are delivered.
+    pub notes: Vec<String>,
 }
 
 /// How alike two names must be for one to be offered as what was meant.
@@ -67,7 +69,12 @@ impl PythonProject<'_> {
         let targets = self.choose_versions(&base, &asked, old, &goal)?;
         let is_same = |(name, version): (&String, &String)| old.packages.get(name) == Some(version);
         if request.python.is_none() && added.is_empty() && targets.iter().all(is_same) {
-            return Ok(Bump { environment: old.clone(), moved: Vec::new(), files: Vec::new() });
+            return Ok(Bump {
+                environment: old.clone(),
+                moved: Vec::new(),
+                files: Vec::new(),
+                notes: Vec::new(),
+            });
         }
         let start = Start { needs: &needs, old, installed: &installed, base: &base, root: &root };
         let (mut problem, mut held) = start.problem(&targets);
@@ -159,10 +166,13 @@ impl PythonProject<'_> {
             .collect();
         let mut update = Update::new(before.clone(), &needs, request, &moved, &base, pythons);
         update.edit_manifests()?;
-        update.relock(&self.installer, &mut self.copy)?;
-        notes.into_iter().chain(std::mem::take(&mut update.notes)).for_each(|note| self.note(note));
+        // A floor is raised after the move itself, so the lockfiles fit already unless a manifest changes again.
+        if !request.raise_floor || !update.files.changes_since(&before)?.is_empty() {
+            update.relock(&self.installer, &mut self.copy)?;
+        }
+        notes.into_iter().for_each(|note| self.note(note));
         let files = update.files.changes_since(&before)?;
-        Ok(Bump { environment, moved, files })
+        Ok(Bump { environment, moved, files, notes: update.notes })
     }
 
     /// The newest release that each requirement allows. With no specifiers, that is never older than the old one.

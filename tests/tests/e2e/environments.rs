@@ -250,6 +250,7 @@ fn the_users_environment_is_only_read_and_decides_the_old_versions() {
     run(index.recoat(&project, Installer::Uv, &UPGRADE)).exits(0);
     before.insert(project.root().join("requirements.txt"), "acme<3\n".into());
     assert!(project.files() == before);
+    run(index.recoat(&project, Installer::Uv, &UPGRADE)).exits(0).says("No file has to change for acme 2.0.");
 }
 
 #[test]

@@ -157,6 +157,21 @@ fn a_failed_upgrade_delivers_what_works_on_both_and_saves_the_attempt() {
 }
 
 #[test]
+fn a_failed_upgrade_says_nothing_of_its_environment_or_of_files_that_it_does_not_deliver() {
+    let app = App::new("'acme==1.0', 'calm==1.0'", &[SUM_UP]);
+    app.index.publish(&Wheel::new("calm", "2.0", "from acme import absent"));
+    app.project.write("app.py", format!("import calm\n{}", app.project.read("app.py")));
+    app.project.write("Pipfile.lock", "{}");
+    let report = app.upgrade("calm", 1);
+    assert_eq!(
+        step(&report)["still_failing"][0]["error"],
+        "ImportError: cannot import name 'absent' from 'acme' (acme/__init__.py)"
+    );
+    assert!(!report["notes"].to_string().contains("Pipfile.lock"), "{}", report["notes"]);
+    assert!(app.upgrade("acme", 0)["notes"].to_string().contains("Pipfile.lock is out of date"));
+}
+
+#[test]
 fn allow_failing_delivers_the_attempt_and_still_fails() {
     let app = App::new("'acme==1.0'", &[FETCH, SCALE]);
     let report = app.upgrade("acme --allow-failing --apply", 1);
@@ -172,7 +187,9 @@ fn with_no_name_it_counts_the_uses_that_each_upgrade_would_break() {
     let expected = "Package  Now  Latest  Would break\n\
         acme     1.0  2.0     2 uses, such as `acme.fetch` at app.py:3\n\
         calm     1.0  1.1     no use that is in sight\n";
-    assert_eq!(app.run("").exits(0).stdout, expected);
+    let listed = app.run("").exits(0);
+    assert_eq!(listed.stdout, expected);
+    assert!(!listed.stderr.contains("calm==1.1"), "a package that no file imports was fetched");
     app.run("--apply").exits(2).says("--apply needs something to upgrade");
     app.run("--save-table=t.toml").exits(2).says("--save-table needs something to upgrade");
     assert_eq!(app.project.files(), before);
@@ -190,8 +207,8 @@ fn all_keeps_each_green_upgrade_in_a_commit_of_its_own() {
     let report = app.upgrade("--all --branch=upgrades", 1);
     let outcomes =
         Vec::from_iter(report["upgrade"]["steps"].as_array().unwrap().iter().map(|step| &step["outcome"]));
-    assert_eq!(outcomes, ["green", "failing", "green"]);
-    assert_eq!(report["upgrade"]["steps"][1]["still_failing"][0]["error"], "ImportError: calm is broken");
+    assert_eq!(outcomes, ["green", "green", "failing"]);
+    assert_eq!(report["upgrade"]["steps"][2]["still_failing"][0]["error"], "ImportError: calm is broken");
     let log = app.project.git("log --format=%s --name-only main..upgrades").replace("\n\n", "\n");
     assert_eq!(
         log,
@@ -201,6 +218,16 @@ fn all_keeps_each_green_upgrade_in_a_commit_of_its_own() {
         app.project.git("show upgrades:pyproject.toml").ends_with("['acme==2.0', 'calm==1.0', 'zest==3.0']")
     );
     assert_eq!(app.project.git("status --short"), "");
+}
+
+#[test]
+fn all_tries_again_a_package_that_only_needed_a_later_one() {
+    let app = App::new("'acme==2.0', 'calm==1.0', 'zest==1.0'", &[SUM_UP]);
+    app.index.publish(&Wheel::new("calm", "2.0", "import zest\nassert hasattr(zest, 'NEW')"));
+    app.index.publish(&Wheel::new("zest", "4.0", "NEW = True"));
+    app.project.write("app.py", format!("import calm\n{}", app.project.read("app.py")));
+    app.upgrade("--all --apply", 0);
+    assert_eq!(app.requirements(), "['acme==2.0', 'calm==2.0', 'zest==4.0']");
 }
 
 #[test]

@@ -120,7 +120,7 @@ fn summary(migration: &Migration, plan: &Plan, with_patch: bool) -> Screen {
     if !report.kept.is_empty() {
         kept(&mut screen, report);
     } else if !report.changed.is_empty() {
-        screen.heading(format!("Changed no code, but only {}", report.changed.join(", ")));
+        screen.heading(format!("Changed only {}", report.changed.join(", ")));
     }
     list(&mut screen, "Worked out from the libraries".into(), &report.derived, derived);
     screen.line(PLAIN, "");

@@ -155,3 +155,15 @@ acme==2.1
 Acme>=1<2
 ---
 error: requirements.txt:1: `Acme>=1<2` is not a valid requirement
+=== oldest-requirements.txt allow acme 2.0
+acme==1.0
+---
+nothing
+=== constraints/min.txt split 2.0
+acme==1.0
+---
+nothing
+=== oldest-requirements.txt raise acme 2.0
+acme==1.0
+---
+acme==2.0

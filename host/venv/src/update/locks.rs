@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use recoat_machine::{Layout, find_program};
-use recoat_manifest::Group;
+use recoat_manifest::{Group, pins_oldest};
 use recoat_project::{Project, Scratch};
 use regex::Regex;
 
@@ -69,6 +69,9 @@ impl Update<'_> {
             request.drop_older || request.python.is_some_and(|python| !self.needs.pythons.allow(python));
         if !self.needs.compiled.contains_key(path) {
             return changes_pythons || !self.moved.is_empty() || !request.add.is_empty();
+        }
+        if pins_oldest(path) && !request.raise_floor {
+            return false;
         }
         let pins = recoat_manifest::declared(path, text).unwrap_or_default();
         let is_main = pins.first().is_none_or(|pin| pin.group == Group::Runtime);
@@ -198,7 +201,13 @@ impl Update<'_> {
         let after = lock(&with_lock)?;
         Ok(match self.missed(&after) {
             Some(Moved { name, to, .. }) => {
-                Err(format!("Poetry does not keep {name} at {to}, the version that was tested."))
+                Err(match self.least_python(name).filter(|_| !self.request.drop_older) {
+                    Some((major, minor)) => format!(
+                        "Poetry locks one release of {name} for every Python that the project allows, and {to} needs \
+                         {major}.{minor}; --drop-older gives up the older ones."
+                    ),
+                    None => format!("Poetry does not keep {name} at {to}, the version that was tested."),
+                })
             }
             None => Ok(after),
         })
