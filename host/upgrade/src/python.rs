@@ -287,7 +287,8 @@ impl Ecosystem for Python<'_> {
     fn take_notes(&mut self) -> Vec<String> {
         if !self.allowed_already.is_empty() {
             let named = std::mem::take(&mut self.allowed_already).join(", ");
-            self.notes.push(format!("No file has to change for {named}. Only your own environment is behind."));
+            self.notes
+                .push(format!("No file has to change for {named}. Only your own environment is behind."));
         }
         [self.project.take_notes(), std::mem::take(&mut self.notes)].concat()
     }

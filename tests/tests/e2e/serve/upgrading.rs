@@ -19,7 +19,7 @@ fn index() -> Index {
     Index::new(&[
         Wheel::new("acme", "1.0", "").file("acme/old.py", double),
         Wheel::new("acme", "2.0", "").file("acme/new.py", double),
-        Wheel::new("brittle", "1.0", "def size():\n    return 2\n"),
+        Wheel::new("brittle", "1.0", "def size():\n    sizes = {'size': 2}\n    return sizes['size']\n"),
         Wheel::new("brittle", "2.0", broken),
         Wheel::new("stranger", "1.0", ""),
     ])
