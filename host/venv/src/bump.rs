@@ -172,7 +172,8 @@ impl PythonProject<'_> {
         }
         notes.into_iter().for_each(|note| self.note(note));
         let files = update.files.changes_since(&before)?;
-        Ok(Bump { environment, moved, files, notes: update.notes })
+        let notes = update.notes;
+        Ok(Bump { environment, moved, files, notes })
     }
 
     /// The newest release that each requirement allows. With no specifiers, that is never older than the old one.
