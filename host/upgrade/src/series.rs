@@ -210,9 +210,11 @@ fn goals_of(context: &Context, targets: Vec<Target>) -> Result<Vec<(Kind, Option
 fn goals_since(context: &Context, reference: &str) -> Result<Vec<(Kind, Option<Goal>)>, Error> {
     let (project, mut goals) = (&context.workspace.project, Vec::new());
     let changed = project.changed_since(reference)?;
-    let kinds: [(Kind, fn(&str) -> bool); 2] =
-        [(Kind::Python, is_dependency_file), (Kind::Npm, NpmProject::is_dependency_file)];
-    for (kind, is_own) in kinds {
+    for kind in [Kind::Python, Kind::Npm] {
+        let is_own = match kind {
+            Kind::Python => is_dependency_file,
+            Kind::Npm => NpmProject::is_dependency_file,
+        };
         if changed.iter().any(|path| is_own(path)) {
             goals.push((kind, Some(Goal::Since(project.files_at(reference, is_own)?))));
         }
