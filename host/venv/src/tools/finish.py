@@ -49,7 +49,7 @@ def build(package: dict[str, Any], job: dict[str, Any]) -> str | None:
 
 
 def modules(folder: Path) -> set[Path]:
-    found = set()
+    found: set[Path] = set()
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if name not in ("build", "target") and name[0] != "."]
         found.update(Path(parent, name) for name in files if name.endswith((".py", ".so")))
