@@ -1,4 +1,7 @@
-"""Prints what each full name among the arguments stands for. It imports libraries, so it runs only in the sandbox."""
+"""Prints what each full name among the arguments stands for.
+
+It imports libraries, so it runs only in the sandbox.
+"""
 
 import enum
 import importlib
@@ -16,7 +19,8 @@ def find(name: str) -> Any:
     words = name.split(".")
     value = importlib.import_module(words[0])
     for count, word in enumerate(words[1:], 2):
-        value = getattr(value, word) if hasattr(value, word) else importlib.import_module(".".join(words[:count]))
+        module = ".".join(words[:count])
+        value = getattr(value, word) if hasattr(value, word) else importlib.import_module(module)
     return value
 
 
@@ -28,9 +32,10 @@ def describe(name: str) -> Dict[str, Any]:
         module, inner = getattr(value, "__module__", ""), getattr(value, "__qualname__", "")
     is_plain = type(value) in PLAIN_TYPES
     doc = None if is_plain else getattr(value, "__doc__", None)
+    members = [] if is_plain else [word for word in dir(value) if not word.startswith("__")]
     return {
         "name": name,
-        "members": [] if is_plain else [word for word in dir(value) if not word.startswith("__")][:MOST_MEMBERS],
+        "members": members[:MOST_MEMBERS],
         "defined": f"{module}.{inner}" if module and inner else None,
         "literal": repr(value)[:DOC_LENGTH] if is_plain else None,
         "doc": doc[:DOC_LENGTH] if isinstance(doc, str) else None,

@@ -4,6 +4,7 @@ mod annotations;
 mod audit;
 mod derived;
 mod error;
+mod failing;
 mod located;
 mod markdown;
 mod merge;
@@ -15,10 +16,10 @@ mod verified;
 pub use audit::{Audit, By, Part, SCHEMA, Suppressed};
 pub use derived::{Derived, DerivedSite, DerivedTable, Requirement};
 pub use error::Error;
+pub use failing::{Cause, Link, Reference};
 pub use located::{Located, Pointer, Snippet, fingerprint};
 pub use migration::{
-    Cause, Counts, Kept, Link, Reference, Rejected, Report, RuleSummary, Tests, Undecided, WarningCause,
-    WarningPlace,
+    Counts, Kept, Rejected, Report, RuleSummary, Tests, Undecided, WarningCause, WarningPlace,
 };
 pub use sarif::RuleHelp;
 pub use upgrade::{BrokenUse, Ecosystem, Moved, Outcome, Outdated, OutdatedPackage, Upgrade, UpgradeStep};

@@ -4,8 +4,9 @@ use recoat_model::{InForce, PluginError, counted, printable};
 
 use crate::audit::{Audit, Part, Suppressed};
 use crate::derived::Derived;
+use crate::failing::{Cause, Link};
 use crate::located::Located;
-use crate::migration::{Cause, Kept, Link, Report};
+use crate::migration::{Kept, Report};
 use crate::upgrade::UpgradeStep;
 
 /// Longer lists are cut. The JSON report has them whole.

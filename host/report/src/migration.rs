@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::audit::{Audit, SCHEMA, Suppressed};
 use crate::derived::{Derived, DerivedTable, Requirement};
+use crate::failing::{Cause, Reference};
 use crate::located::{Located, fingerprint};
 use crate::upgrade::Upgrade;
 
@@ -88,14 +89,6 @@ pub struct Counts {
     pub finished: bool,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Reference {
-    /// The tests that pass on the reference interpreter.
-    pub passed: usize,
-    /// Those of them that pass after the migration.
-    pub restored: usize,
-}
-
 #[derive(Debug, Serialize)]
 pub struct Kept {
     pub rule: String,
@@ -122,30 +115,6 @@ pub struct Rejected {
     pub title: String,
     pub reason: String,
     pub broke: Vec<TestId>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Cause {
-    /// The class and the first line of the message.
-    pub error: String,
-    pub kind: String,
-    pub message: String,
-    /// The errors that were being handled when this one was raised, nearest first.
-    pub chain: Vec<Link>,
-    pub path: Option<String>,
-    pub line: Option<u32>,
-    /// The module of an installed package in which it was raised.
-    pub raised_in: Option<String>,
-    /// How many tests it holds back. For a module that does not import, those that the reference ran there.
-    pub blocks: usize,
-    pub tests: Vec<TestId>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Link {
-    pub error: String,
-    pub path: Option<String>,
-    pub line: Option<u32>,
 }
 
 #[derive(Debug, Serialize)]

@@ -3,8 +3,8 @@
 use recoat_model::counted;
 use serde::Serialize;
 
+use crate::failing::{Cause, Reference};
 use crate::located::Located;
-use crate::migration::{Cause, Reference};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Upgrade {

@@ -20,7 +20,8 @@ FOLDER = os.path.dirname(os.path.abspath(__file__))
 # Every process but the driver's own appends here, one line of JSON for each thing that it sees.
 JOURNAL = os.path.join(FOLDER, "recoat-observed.jsonl")
 IS_PYTHON_2 = sys.version_info < (3,)
-# Python 2 has one class for text and for data. The first are in no ASCII text, and the second in no text at all.
+# Python 2 has one class for text and for data. An odd byte is in no ASCII text, and a control byte is in no
+# text at all.
 ODD_BYTE = re.compile(b"[^\\t-\\r\\x1b\\x20-\\x7e]")
 CONTROL_BYTE = re.compile(b"[^\\t-\\r\\x1b\\x20-\\x7e\\x80-\\xff]")
 # A loop over a long string would otherwise read all of it at every turn.
