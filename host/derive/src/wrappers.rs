@@ -37,6 +37,13 @@ static METHOD_CALLER: LazyLock<Regex> = LazyLock::new(|| {
 impl Search<'_> {
     pub fn by_wrappers(&mut self) {
         for place in self.trail.clone() {
+            // What an alias stood for is to be called, and not copied.
+            if place.name != self.name
+                && self.versions.presence(&place.name) == Presence::Present
+                && !self.versions.has_lost(&place.name)
+            {
+                continue;
+            }
             let definition = &place.definition;
             let Some(code) = definition.value.as_deref().filter(|_| alias_of(definition).is_none()) else {
                 continue;

@@ -21,6 +21,9 @@ use crate::trouble::{Lead, Line, Trouble};
 
 /// From this score on, the library itself speaks for a row. Below it, the row rests on a likeness.
 const TRUSTED: u32 = 60;
+/// From this score on, the old code itself names the successor.
+const CERTAIN: u32 = 88;
+const CLEAR_LEAD: u32 = 20;
 /// An edit at one place is worse than a row that the library speaks for, and better than a guess.
 const REPAIR_SCORE: u32 = TRUSTED - 1;
 /// How many ways are tried to fill several gaps at once.
@@ -46,6 +49,11 @@ impl Attempt {
             Self::Rows { rows, .. } => rows.iter().map(|row| row.score).min().unwrap_or(0),
             Self::Repair(_) => REPAIR_SCORE,
         }
+    }
+
+    /// Whether it is so much better founded than a rival that it wins even if it only uncovers the next error.
+    pub fn eclipses(&self, rival: &Self) -> bool {
+        self.score() >= CERTAIN && rival.score() + CLEAR_LEAD <= self.score()
     }
 
     pub fn is_trusted(&self) -> bool {

@@ -145,7 +145,9 @@ impl<P: Project> Round<'_, P> {
             let is_settled = best.as_ref().is_some_and(|(step, gain)| {
                 let outranks = kept.contains(&step.attempt.key())
                     || (step.attempt.is_trusted() && !attempt.is_trusted());
-                gain.is_complete || (outranks && gain.best >= Progress::Further)
+                gain.is_complete
+                    || step.attempt.eclipses(&attempt)
+                    || (outranks && gain.best >= Progress::Further)
             });
             if is_settled || rivals == RIVALS || !self.with_gate(|gate| gate.may_weigh()) {
                 break;

@@ -91,6 +91,24 @@ fn several_fixes_land_before_any_test_passes() {
 }
 
 #[test]
+fn an_alias_is_followed_though_it_only_uncovers_the_next_error() {
+    let library = |keyword: &str| format!("def connect(url, {keyword}=5):\n    return url\n");
+    let (old, new) = (
+        library("wait_s") + "dial = connect\n",
+        library("wait") + "def dials(url, **rest):\n    return url\n",
+    );
+    let code = "import acme\n\n\ndef one():\n    return acme.dial('a', wait_s=1)\n";
+    let suite = tests(&["self.assertEqual(app.one(), 'a')"]);
+    let project = upgraded(
+        &[("acme/__init__.py", &old)],
+        &[("acme/__init__.py", &new)],
+        &[("app.py", code), ("test_app.py", &suite)],
+    );
+    migrate(&project, &BOTH).exits(0);
+    assert_eq!(project.read("app.py"), code.replace("dial('a', wait_s", "connect('a', wait"));
+}
+
+#[test]
 fn a_swallowed_error_is_found_on_the_lines_that_its_test_ran() {
     let code = "import acme\n\n\ndef one():\n    try:\n        return acme.dial('a')\n    except Exception:\n        return None\n";
     let suite = tests(&["self.assertEqual(app.one(), 'a')"]);
