@@ -14,7 +14,7 @@ pub enum Error {
     #[error(transparent)]
     Migrate(#[from] recoat_migrate::Error),
     #[error(transparent)]
-    Upgrade(#[from] recoat_upgrade::Error),
+    Upgrade(Box<recoat_upgrade::Error>),
     #[error(transparent)]
     Runs(#[from] recoat_runs::Error),
     #[error(transparent)]
@@ -33,6 +33,18 @@ pub enum Error {
     UnknownExample { name: String, hint: String },
     #[error(transparent)]
     Io(#[from] IoError),
+}
+
+impl From<recoat_upgrade::Error> for Error {
+    fn from(error: recoat_upgrade::Error) -> Self {
+        Self::Upgrade(Box::new(error))
+    }
+}
+
+impl From<recoat_upgrade::BadPlan> for Error {
+    fn from(error: recoat_upgrade::BadPlan) -> Self {
+        recoat_upgrade::Error::from(error).into()
+    }
 }
 
 impl Error {
@@ -67,9 +79,13 @@ impl Error {
             | Self::Search(search::Error::Index(_) | search::Error::Io(_))
             | Self::Analysis(recoat_analysis::Error::Io(_))
             | Self::Migrate(recoat_migrate::Error::Io(_))
-            | Self::Upgrade(recoat_upgrade::Error::Migrate(recoat_migrate::Error::Io(_)))
             | Self::Config(config::Error::Io(_) | config::Error::Runtime(_))
             | Self::Search(search::Error::Config(config::Error::Io(_))) => Blame::Machine,
+            Self::Upgrade(error)
+                if matches!(**error, recoat_upgrade::Error::Migrate(recoat_migrate::Error::Io(_))) =>
+            {
+                Blame::Machine
+            }
             _ => Blame::Request,
         }
     }

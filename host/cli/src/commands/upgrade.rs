@@ -81,7 +81,7 @@ pub fn run(args: Args, progress: &Progress) -> Result<Exit, Error> {
             None => list_outdated(&workspace, args.format, progress),
         };
     }
-    plan.check().map_err(|error| recoat_engine::Error::Upgrade(error.into()))?;
+    plan.check().map_err(recoat_engine::Error::from)?;
     let model = if args.model_edits { Some(model.required()?) } else { model.optional()? };
     wanted.check(&workspace.project)?;
     args.save_table.check()?;
