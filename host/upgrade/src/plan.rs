@@ -18,7 +18,7 @@ pub struct Plan {
     pub since: Option<String>,
     /// Deliver the best attempt, even if tests still fail.
     pub allow_failing: bool,
-    /// With `python3.N`, stop supporting the versions before it.
+    /// Stop supporting the Pythons before `python3.N`, or those that a new release cannot run on.
     pub drop_older: bool,
 }
 
@@ -32,7 +32,7 @@ pub enum BadPlan {
     BadTarget(String),
     #[error("`{0}` is named twice")]
     Repeated(String),
-    #[error("--drop-older needs a Python to move to, such as python3.13")]
+    #[error("--drop-older needs a Python to move to, such as python3.13, or a Python package")]
     NothingToDrop,
     #[error("--all keeps only the upgrades that end green; name a package to use --allow-failing")]
     AllFailing,
@@ -79,7 +79,7 @@ impl Plan {
             }
             targets.push(target);
         }
-        if self.drop_older && !targets.iter().any(|target| matches!(target, Target::Python(_))) {
+        if self.drop_older && !self.all && targets.iter().all(|target| matches!(target, Target::Npm { .. })) {
             return Err(BadPlan::NothingToDrop);
         }
         if self.all && self.allow_failing { Err(BadPlan::AllFailing) } else { Ok(targets) }

@@ -365,7 +365,7 @@ fn a_request_that_cannot_work_is_refused_before_anything_is_fetched() {
         ("acme --all", "give only one of them"),
         ("acme acme==2.0", "`acme` is named twice"),
         ("../acme", "names nothing to upgrade"),
-        ("acme --drop-older", "needs a Python to move to"),
+        ("acme@2 --drop-older", "needs a Python to move to"),
         ("--all --allow-failing", "keeps only the upgrades that end green"),
         ("acme --reference-python=python3", "leave out --reference-python"),
         ("acme --model-edits", "this needs a model"),

@@ -34,7 +34,7 @@ pub struct Args {
     /// Deliver the best attempt, even if tests still fail
     #[arg(long)]
     allow_failing: bool,
-    /// With python3.N, stop supporting the versions before it
+    /// Stop supporting the Pythons before python3.N, or those that a new release cannot run on
     #[arg(long)]
     drop_older: bool,
     /// Upgrade the project that holds this folder [default: the current one]
