@@ -351,6 +351,18 @@ fn code_that_only_the_new_python_runs_needs_leave_to_drop_the_old_one() {
 }
 
 #[test]
+fn drop_older_gives_up_the_pythons_that_a_new_release_cannot_run_on() {
+    let app = App::new("'acme==1.0', 'calm==1.0'", &[SUM_UP]);
+    app.index.publish(&Wheel::new("calm", "2.0", "").requires_python(">=3.9"));
+    let manifest = app.project.read("pyproject.toml");
+    app.project
+        .write("pyproject.toml", manifest.replace("dependencies", "requires-python = '>=3.8'\ndependencies"));
+    app.upgrade("calm --drop-older --apply", 0);
+    assert!(app.project.read("pyproject.toml").contains("'>=3.9'"));
+    assert_eq!(app.requirements(), "['acme==1.0', 'calm==2.0']");
+}
+
+#[test]
 fn a_test_that_the_new_version_skips_is_not_taken_for_green() {
     let app = App::new("'acme==1.0'", &[SUM_UP, FETCH]);
     let skip = "    @unittest.skipUnless(hasattr(app.acme, 'fetch'), '')\n    def test_1";
