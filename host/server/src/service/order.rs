@@ -72,7 +72,7 @@ pub(crate) struct Order {
     /// Propose an upgrade's best attempt, even if tests still fail.
     #[serde(default)]
     pub allow_failing: bool,
-    /// With `python3.N`, stop supporting the versions before it.
+    /// Stop supporting the Pythons before `python3.N`, or those that a new release cannot run on.
     #[serde(default)]
     pub drop_older: bool,
 }
