@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use recoat_cache::CacheFolder;
 use recoat_config::Workspace;
-use recoat_model::{FileResult, PortedFiles};
+use recoat_model::{FileResult, PortedFiles, port_digest};
 use recoat_packages::{Interpreters, Packages};
 use recoat_syntax::Language;
 use serde::{Deserialize, Serialize};
@@ -54,8 +54,18 @@ fn ported_files(workspace: &Workspace, stored: &PortedFiles) -> Result<PortedFil
             return Err(invalid(format!("its schema is {}, which needs a newer Recoat", record.schema)));
         }
         ported.remaining = Some(record.remaining);
+    } else if was_taken_back(workspace, stored) {
+        ported.started_from.clear();
     }
     Ok(ported)
+}
+
+/// Whether most files are as they were before their port. One that differs is then an edit of the Python 2 code.
+fn was_taken_back(workspace: &Workspace, stored: &PortedFiles) -> bool {
+    let reverted = stored.started_from.iter().filter(|(path, originals)| {
+        workspace.project.read(path).is_ok_and(|bytes| originals.contains(&port_digest(&bytes)))
+    });
+    reverted.count() * 2 > stored.started_from.len()
 }
 
 /// The record once the files for which `is_finished` holds are ported too. `None` if it stays as it is.
