@@ -36,7 +36,9 @@ pub struct Gain {
 impl Checkpoint {
     /// What became of a test that failed here, in a later run that asked for it.
     pub fn progress(&self, id: &TestId, later: &SuiteOutcome) -> Progress {
-        let Some(old) = self.outcome.tests.get(id) else { return Progress::Same };
+        let Some(old) = self.outcome.tests.get(id) else {
+            return if later.passed(id) { Progress::Passes } else { Progress::Same };
+        };
         match later.tests.get(id) {
             Some(new) => progress(old, new),
             None if old.is_broken_module() && later.tests.keys().any(|new| new.starts_with(old.extent())) => {
@@ -74,15 +76,22 @@ impl<E> Gate<'_, E> {
             _ => suspects.to_vec(),
         };
         failing.retain(|id| self.record.held_back_by(id, &before.outcome.tests[id]) > 0);
-        if state == before.state || failing.is_empty() {
+        // Nothing tells which code a test that does not run depends on, and one that is gone cannot be selected.
+        let silenced: Vec<TestId> = if suspects.is_empty() {
+            self.record.silenced().into_iter().cloned().collect()
+        } else {
+            Vec::new()
+        };
+        if state == before.state || (failing.is_empty() && silenced.is_empty()) {
             return Ok(None);
         }
         let (modules, tests): (Vec<TestId>, Vec<TestId>) =
             failing.into_iter().partition(|id| before.outcome.tests[id].is_broken_module());
         let serves_others = |test: &TestOutcome| test.path.as_deref() != Some(test.extent());
-        let needs_whole =
-            !self.trials.can_select() || modules.iter().any(|id| serves_others(&before.outcome.tests[id]));
-        let judges = [spread(&modules, MODULES), spread(&tests, TESTS)].concat();
+        let needs_whole = !self.trials.can_select()
+            || !silenced.is_empty()
+            || modules.iter().any(|id| serves_others(&before.outcome.tests[id]));
+        let judges = [spread(&modules, MODULES), spread(&tests, TESTS), silenced].concat();
 
         let started = self.trials.elapsed();
         let trial =
@@ -91,6 +100,9 @@ impl<E> Gate<'_, E> {
         Ok(Some(Gain {
             passed: trial.with_status(Status::Passed).count(),
             is_complete: trial.complete
+                && judges
+                    .iter()
+                    .all(|id| trial.tests.get(id).is_none_or(|test| test.status != Status::Skipped))
                 && trial.tests.iter().all(|(id, test)| self.record.held_back_by(id, test) == 0),
             best: judges.iter().map(|id| before.progress(id, &trial)).max().unwrap_or(Progress::Same),
             state,

@@ -114,6 +114,24 @@ impl Record {
         self.outcome.tests.iter().all(|(id, test)| self.held_back_by(id, test) == 0)
     }
 
+    /// The tests that ought to pass, and that are skipped or gone with no failure to account for it. An import that
+    /// falls back in silence can do that.
+    pub fn silenced(&self) -> Vec<&TestId> {
+        let tests = &self.outcome.tests;
+        let broken: Vec<&str> =
+            tests.values().filter(|test| test.is_broken_module()).map(TestOutcome::extent).collect();
+        let is_silenced = |id: &&TestId| match tests.get(*id) {
+            Some(test) => test.status == Status::Skipped,
+            None => self.outcome.complete && !broken.iter().any(|extent| id.starts_with(extent)),
+        };
+        self.wanted.iter().flatten().filter(is_silenced).filter(|id| !self.flaky.contains_key(*id)).collect()
+    }
+
+    /// Whether every test that ought to pass runs, and none fails.
+    pub fn is_restored(&self) -> bool {
+        self.is_green() && self.silenced().is_empty()
+    }
+
     /// The tests that `before` passes, whole or in part, and `after` does not.
     pub(super) fn lost(&self, before: &SuiteOutcome, after: &SuiteOutcome) -> Vec<TestId> {
         let is_lost = |id: &&TestId| before.loses(id, after) && !self.flaky.contains_key(*id);

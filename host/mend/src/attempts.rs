@@ -57,7 +57,10 @@ impl Attempt {
     }
 
     pub fn is_trusted(&self) -> bool {
-        matches!(self, Self::Repair(_)) || self.score() >= TRUSTED
+        match self {
+            Self::Repair(repair) => !repair.is_guess,
+            Self::Rows { .. } => self.score() >= TRUSTED,
+        }
     }
 }
 
@@ -81,12 +84,18 @@ impl Proposer {
             };
             let choices: Vec<Vec<Proposed>> =
                 lead.gaps.iter().map(|gap| self.rows(project, packages, gap, trouble)).collect();
-            for (old, new) in choices.iter().flatten().flat_map(|row| &row.change.keywords) {
+            let renames = choices
+                .iter()
+                .flatten()
+                .flat_map(|row| row.change.keywords.iter().map(|pair| (pair, row.score)));
+            for ((old, new), score) in renames {
                 for (file, line) in
                     lead.lines.iter().filter_map(|(path, line)| Some((code.files.get(path)?, line)))
                 {
                     let repairs = dictionaries::repairs(file, &file.nodes_at(*line), old, new);
-                    attempts.extend(repairs.into_iter().map(|repair| Attempt::Repair(Box::new(repair))));
+                    attempts.extend(repairs.into_iter().map(|repair| {
+                        Attempt::Repair(Box::new(Repair { is_guess: score < TRUSTED, ..repair }))
+                    }));
                 }
             }
             let most = choices.iter().map(Vec::len).max().unwrap_or(0);

@@ -9,7 +9,7 @@ use crate::repair::{Remedy, Repair};
 const KEYWORD_IN_DICTIONARY: Remedy = Remedy {
     rule: "keyword-in-dictionary",
     title: "Rename the key",
-    reason: "The keyword has a new name, and the call gets it from a dictionary.",
+    reason: "The new version has another keyword in its place, and the call gets it from a dictionary.",
 };
 
 /// One for each dictionary that is unpacked among the nodes, and to which the file gives the old key.

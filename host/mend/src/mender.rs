@@ -108,7 +108,7 @@ impl<P: Project> Round<'_, P> {
 
     /// Says whether the best state has changed.
     fn take_step(&mut self) -> Result<bool, Halt<P::Error>> {
-        if self.record.is_green() {
+        if self.record.is_restored() {
             return Ok(false);
         }
         let (scope, files) = (self.project.scope().to_vec(), Arc::clone(&self.project.weave().files));

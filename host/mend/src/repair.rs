@@ -10,6 +10,8 @@ pub struct Repair {
     pub subject: String,
     pub reason: &'static str,
     pub finding: Finding,
+    /// Whether it follows a row that rests on a likeness.
+    pub is_guess: bool,
 }
 
 /// One kind of repair.
@@ -48,7 +50,7 @@ impl Remedy {
             fixes: vec![fix],
             blocks: None,
         };
-        Some(Repair { subject, reason: self.reason, finding })
+        Some(Repair { subject, reason: self.reason, finding, is_guess: false })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use recoat_derive::Gap;
 use recoat_gate::{ChangeId, Checkpoint, Place, Progress, SiteId, reaches};
-use recoat_model::{Status, SuiteOutcome, TestId};
+use recoat_model::{Frame, Status, SuiteOutcome, TestId};
 use recoat_weave::Weave;
 
 use crate::attempts::Attempt;
@@ -31,6 +31,22 @@ impl Step {
         self.tests.iter().find(|id| self.before.progress(id, now) >= Progress::Further)
     }
 
+    /// Whether a library now trips over the type of what one of the sites gives it.
+    fn is_refuted(&self, weave: &Weave, now: &SuiteOutcome) -> bool {
+        let is_at_site = |frame: &Frame| {
+            let mut places = self.sites.iter().map(|site| &weave.catalog.sites[*site].place);
+            places.any(|place| place.path == frame.path && place.statement.contains(&frame.line))
+        };
+        now.tests.iter().any(|(id, test)| {
+            let Some(failure) = &test.failure else { return false };
+            let before = self.before.outcome.tests.get(id).and_then(|test| test.failure.as_ref());
+            matches!(failure.kind.as_str(), "AttributeError" | "TypeError")
+                && failure.surroundings.raised_in.is_some()
+                && failure.frames.last().is_some_and(is_at_site)
+                && before.is_some_and(|before| before.message != failure.message)
+        })
+    }
+
     /// Any name at all lets an import succeed. So a row that rests on a likeness needs a passing test to have run
     /// a use of the successor.
     pub fn is_confirmed(&self, weave: &Weave, now: &Checkpoint) -> bool {
@@ -41,6 +57,7 @@ impl Step {
             attempt if attempt.is_trusted() => {
                 places.any(is_run) || self.further_test(&now.outcome).is_some()
             }
+            _ if self.is_refuted(weave, &now.outcome) => false,
             // The names that are imported from a module put it to the test.
             Attempt::Rows { lead, .. } if matches!(lead.gaps[..], [Gap::Module(_)]) => places.any(is_run),
             _ if places.clone().next().is_none() => false,

@@ -7,6 +7,7 @@ use recoat_analysis::{Purpose, suggest_port};
 use recoat_config::Workspace;
 use recoat_gate::{Catalog, ChangeId, ChangeSet, Grounds, Role, Signature, Site, SiteId, TrialRunner};
 use recoat_model::{Failure, FileResult, Finding, Grade, LineIndex, Status, TestId};
+use recoat_plugin::Snapshot;
 use recoat_report::{
     Cause, Counts, Kept, Link, Located, Reference, Rejected, Report, RuleSummary, SCHEMA, Tests, Undecided,
 };
@@ -46,7 +47,9 @@ pub fn assemble(
 ) -> Report {
     let this = Assembler::new(trials, decision, decision.gate.result());
     let (trials, live) = (this.trials, this.live);
-    let (kept, rejected, remaining) = (this.kept(), this.rejected(), this.remaining());
+    let (kept, rejected, mut remaining) = (this.kept(), this.rejected(), this.remaining());
+    remaining.extend(this.broken_by_libraries(&remaining));
+    remaining.sort_by(Located::by_place);
 
     let mut rules = BTreeMap::<String, RuleSummary>::new();
     findings_before.iter().for_each(|finding| rules.entry(finding.rule.clone()).or_default().before += 1);
@@ -282,6 +285,31 @@ impl<'a> Assembler<'a> {
         remaining
     }
 
+    /// The uses that the reference environment served and the new one does not, where no rule has `reported` them.
+    fn broken_by_libraries(&self, reported: &[Located]) -> Vec<Located> {
+        let LiveFindings { analyzer, weave, .. } = self.live;
+        if weave.files.is_port() || analyzer.workspace.options.reference_python.is_none() {
+            return Vec::new();
+        }
+        let is_about_versions =
+            |finding: &&Located| analyzer.workspace.rules.is_about_versions(&finding.rule);
+        let known: BTreeSet<_> =
+            reported.iter().filter(is_about_versions).map(|found| (&found.path, found.line)).collect();
+        let overlay = weave.overlay(&self.state);
+        let mut broken = Vec::new();
+        for source in self.live.scope().iter().filter_map(|path| overlay.open(path).ok()) {
+            let (text, lines) = (source.document.text(), source.document.lines());
+            broken.extend(
+                analyzer
+                    .missing_names(&overlay, &source)
+                    .iter()
+                    .map(|found| Located::new(found, text, lines)),
+            );
+        }
+        broken.retain(|found| !known.contains(&(&found.path, found.line)));
+        broken
+    }
+
     fn held(&self, site: SiteId) -> Option<String> {
         if self.decision.gate.working.contains(&site) {
             return Some("passing tests ran it as it is".into());
@@ -371,9 +399,25 @@ impl<'a> Assembler<'a> {
             cause.blocks += blocks;
             cause.tests.push(id.clone());
         }
-        let mut causes: Vec<Cause> = causes.into_values().collect();
+        let mut causes: Vec<Cause> = causes.into_values().chain(self.silenced()).collect();
         causes.sort_by_key(|cause| std::cmp::Reverse(cause.blocks));
         causes
+    }
+
+    fn silenced(&self) -> Option<Cause> {
+        let tests: Vec<TestId> = self.decision.gate.silenced().into_iter().cloned().collect();
+        let message = format!("{} passed on the reference, and is now skipped or gone", tests.first()?);
+        Some(Cause {
+            error: format!("NotRun: {message}"),
+            kind: "NotRun".into(),
+            message,
+            chain: Vec::new(),
+            path: None,
+            line: None,
+            raised_in: None,
+            blocks: tests.len(),
+            tests,
+        })
     }
 
     fn undecided(&self) -> Vec<Undecided> {

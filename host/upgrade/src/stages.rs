@@ -5,7 +5,7 @@
 
 use recoat_config::Workspace;
 use recoat_migrate::{Handover, Session};
-use recoat_model::{Event, FileResult, PortedFiles, Severity, TestId, counted};
+use recoat_model::{Event, FileResult, MISSING_NAME, PortedFiles, Severity, TestId, counted};
 use recoat_report::{Cause, Located, Migration, Outcome, Report, Tests, UpgradeStep};
 
 use crate::backports::module_at;
@@ -257,14 +257,14 @@ fn why_not_green(report: &Report, unrestored: &[TestId]) -> String {
         _ if report.tests.runner.is_some() && !report.tests.after.finished => {
             "The tests did not run to their end.".into()
         }
-        Some(first) => format!("No test fails, but {first} is now skipped, flaky or gone."),
+        Some(first) => format!("No test fails, but {first} is now flaky."),
         None => "A use that the new version breaks could not be rewritten.".into(),
     }
 }
 
 fn is_broken_use(finding: &Located, sides: &Sides) -> bool {
     finding.severity == Severity::Error
-        && sides.new.rules.is_about_versions(&finding.rule)
+        && (finding.rule == MISSING_NAME || sides.new.rules.is_about_versions(&finding.rule))
         && !sides.backported.iter().any(|module| module == module_at(finding))
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use recoat_tests::{Project, Ran, python_with_pytest};
+use recoat_tests::{Project, Ran, places, python_with_pytest};
 use serde_json::{Value, json};
 
 type Files<'a> = &'a [(&'a str, &'a str)];
@@ -258,4 +258,42 @@ fn a_policy_that_lists_its_plugins_must_name_derived_fixes() {
     project.write("../policy.toml", "schema = 1\n[plugins.derived]\nmax-grade = 'speculative'\n");
     migrate(&project, &flags).exits(0).says("Left alone: app.py:9");
     assert_eq!(project.read("app.py"), DIALS.replacen("dial", "connect", 1));
+}
+
+#[test]
+fn a_use_that_no_test_runs_and_the_new_version_lacks_is_reported() {
+    let project = dialling();
+    project.write("app.py", format!("{DIALS}\n\ndef end():\n    return acme.hang_up('a')\n"));
+    let report = report(&project, &BOTH, 0);
+    assert_eq!(places(&report["remaining"]), ["recoat/missing-name app.py:13"]);
+}
+
+#[test]
+fn tests_that_a_swallowed_import_turns_into_skips_are_restored_or_named() {
+    let code = "try:\n    from acme import dial\nexcept ImportError:\n    dial = None\n";
+    let skips = "app.dial or self.skipTest('no acme'); self.assertEqual(app.dial('a'), 'a')";
+    let suite = tests(&["pass", skips]);
+    let files = [("app.py", code), ("test_app.py", &suite)];
+    let project =
+        upgraded(&[("acme/__init__.py", OLD_ALIASES)], &[("acme/__init__.py", NEW_ALIASES)], &files);
+
+    let cause = &report(&project, &[&BOTH[..], &["--ignore=derived"]].concat(), 1)["causes"][0];
+    assert_eq!((&cause["kind"], &cause["tests"]), (&json!("NotRun"), &json!(["test_app.py::Tests::test_1"])));
+    assert_eq!(report(&project, &BOTH, 0)["tests"]["reference"], json!({"passed": 2, "restored": 2}));
+}
+
+#[test]
+fn a_keyword_that_only_took_the_place_of_another_is_given_up_if_its_value_does_not_fit() {
+    let old = "def clean(text, styles=()):\n    return text and text + str(len(styles))\n";
+    let new = "def clean(text, policy=None):\n    return text and policy.apply(text)\n";
+    for call in ["acme.clean(text, styles=['a'])", "acme.clean(text, **options)"] {
+        let code = format!(
+            "import acme\n\n\ndef clean(text):\n    options = {{'styles': ['a']}}\n    return {call}\n"
+        );
+        let suite = tests(&["self.assertEqual(app.clean(''), '')", "self.assertEqual(app.clean('x'), 'x1')"]);
+        let files = [("app.py", code.as_str()), ("test_app.py", &suite)];
+        let project = upgraded(&[("acme/__init__.py", old)], &[("acme/__init__.py", new)], &files);
+        migrate(&project, &BOTH).exits(1);
+        assert_eq!(project.read("app.py"), code);
+    }
 }

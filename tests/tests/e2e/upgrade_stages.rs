@@ -367,7 +367,7 @@ fn a_test_that_the_new_version_skips_is_not_taken_for_green() {
     let app = App::new("'acme==1.0'", &[SUM_UP, FETCH]);
     let skip = "    @unittest.skipUnless(hasattr(app.acme, 'fetch'), '')\n    def test_1";
     app.project.write("test_app.py", app.project.read("test_app.py").replace("    def test_1", skip));
-    app.run("acme").exits(1).says("test_1 is now skipped, flaky or gone");
+    app.run("acme").exits(1).says("test_1 passed on the reference, and is now skipped or gone");
 }
 
 #[test]

@@ -50,6 +50,16 @@ impl Installed {
 }
 
 impl Analyzer<'_> {
+    /// The uses in one file of what the installed packages lack, apart from those that the user has suppressed.
+    pub fn missing_names(&self, overlay: &Overlay, source: &Source) -> Vec<Finding> {
+        let mut findings = self.check_installed(overlay, source, &[]);
+        findings.retain(|finding| finding.rule == MISSING_NAME);
+        if !findings.is_empty() {
+            self.suppress(overlay, source, &mut findings, false);
+        }
+        findings
+    }
+
     /// Leaves out the places that one of `found` has reported as outdated, since a table knows more of them.
     pub(super) fn check_installed(
         &self,

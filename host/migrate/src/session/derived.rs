@@ -18,7 +18,7 @@ impl Work<'_> {
         runs_python
             && self.workspace.selects_derived()
             && decision.gate.rules.is_none()
-            && !decision.gate.is_green()
+            && !decision.gate.is_restored()
     }
 
     pub fn mend(&mut self, decision: &mut Decision) -> Result<(), Error> {
