@@ -295,7 +295,8 @@ impl<'a> Assembler<'a> {
             |finding: &&Located| analyzer.workspace.rules.is_about_versions(&finding.rule);
         let known: BTreeSet<_> =
             reported.iter().filter(is_about_versions).map(|found| (&found.path, found.line)).collect();
-        let overlay = weave.overlay(&self.state);
+        let texts = self.rendered.iter().map(|(path, file)| (path.clone(), Arc::clone(&file.text)));
+        let overlay = weave.overlay_of(&self.state, texts.collect());
         let mut broken = Vec::new();
         for source in self.live.scope().iter().filter_map(|path| overlay.open(path).ok()) {
             let (text, lines) = (source.document.text(), source.document.lines());
