@@ -10,7 +10,7 @@ use recoat_gate::{Halt, Trial};
 use recoat_model::{Coverage, Failure, FileResult, Observed, SuiteOutcome, TestId, TestOutcome, counted};
 use recoat_probe::{Probe, can_tell_type, wrap};
 use recoat_runner::WHOLE_SUITE;
-use recoat_syntax::Document;
+use recoat_syntax::{Dialect, Document};
 
 use crate::error::Error;
 use crate::suite::Suite;
@@ -78,7 +78,10 @@ impl TypeProber {
         for Probed { document, probes, .. } in &mut files {
             probes.retain(|probe| can_tell_type(document, probe.span));
         }
-        files.retain(|file| !file.probes.is_empty());
+        // What Python 3 makes of code that is not yet ported would mislead: one `/` turns all that follows into floats.
+        let runs_as_written =
+            |file: &Probed| self.wanted.is_some() || file.document.dialect() != Dialect::Python2;
+        files.retain(|file| !file.probes.is_empty() && runs_as_written(file));
         let tests = self.wanted.clone().unwrap_or_else(|| self.tests_near(&files));
         if files.is_empty() || tests.is_empty() {
             return Ok(None);

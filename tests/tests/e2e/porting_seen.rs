@@ -35,6 +35,15 @@ def either(a, b):
 }
 
 #[test]
+fn without_a_reference_python_3_does_not_speak_for_python_2() {
+    let app = "def quarter(n):\n    half = n / 2\n    return half / 2\n";
+    let test = "import unittest, app\nclass T(unittest.TestCase):\n    def test(self): self.assertEqual(app.quarter(6), 1)\n";
+    let project = Project::new(&[("app.py", app), ("test_app.py", test)]);
+    migrate(&project, &["--from=python2", "--apply"], 0);
+    assert!(project.read("app.py").ends_with("return half // 2\n"), "{}", project.read("app.py"));
+}
+
+#[test]
 fn the_reference_run_tells_data_from_text() {
     let app = "\
 import hashlib
