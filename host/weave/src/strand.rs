@@ -156,6 +156,7 @@ impl Strand {
             if self.is_visible(segment, state) {
                 entry.requires.extend(self.writer(segment));
                 entry.conflicts.extend(&segment.deleted_by);
+                entry.requires.extend(self.trimmers(state, index));
                 self.segments[index].deleted_by.push(id);
             } else if self.is_written(segment, state) {
                 entry.requires.extend(segment.deleted_by.iter().filter(|other| state.contains(**other)));
@@ -164,6 +165,17 @@ impl Strand {
             }
         }
         first
+    }
+
+    /// The changes that cut the text right beside a segment out of the same new piece. A change that replaces what they
+    /// left has seen only that, so the rest must not come back.
+    fn trimmers<'a>(&'a self, state: &'a ChangeSet, index: usize) -> impl Iterator<Item = ChangeId> + 'a {
+        let piece = self.segments[index].piece;
+        let is_hidden = move |segment: &&Segment| piece > 0 && !self.is_visible(segment, state);
+        let before = self.segments[..index].iter().rev().take_while(is_hidden);
+        let beside = before.chain(self.segments[index + 1..].iter().take_while(is_hidden));
+        let cut = beside.filter(move |segment| segment.piece == piece);
+        cut.flat_map(|segment| segment.deleted_by.iter().copied()).filter(|id| state.contains(*id))
     }
 
     fn place_insertion(&mut self, state: &ChangeSet, offset: u32, new: &Piece, entry: &mut Entry) -> usize {

@@ -136,3 +136,13 @@ fn rounds_of_random_edits_read_out_as_if_applied_in_turn() {
         }
     }
 }
+
+#[test]
+fn a_change_to_what_is_left_of_new_text_goes_with_the_change_that_trimmed_it() {
+    let mut sheet = Sheet::new("f(x)");
+    let encoded = sheet.offer(&[], &[(3, 4, ").encode()")]);
+    let trimmed = sheet.offer(&[encoded], &[(4, 13, "")]);
+    let again = sheet.offer(&[encoded, trimmed], &[(3, 4, ").encode()")]);
+    assert_eq!(sheet.text(&[encoded, trimmed, again]), "f(x).encode()");
+    assert_eq!(sheet.text(&[encoded, again]), "f(x).encode()");
+}
