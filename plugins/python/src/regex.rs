@@ -71,10 +71,17 @@ pub fn flag_groups(literals: &[Str]) -> Vec<Span> {
     openings.filter_map(group).collect()
 }
 
-/// The escapes of a letter that mean nothing to `re`, in a pattern or in the template of a replacement.
+/// The escapes that mean nothing to `re`, in a pattern or in the template of a replacement: unknown letters, and octal
+/// numbers above `\377`, whose span takes in all three digits.
 pub fn bad_escapes(literals: &[Str], is_template: bool) -> Vec<Token> {
+    let after = |token: &Token| &literals[0].node.file().text()[token.span.end as usize..];
+    let wide_octal = |token: Token| {
+        let digits = after(&token).bytes().take(2).filter(|digit| matches!(digit, b'0'..=b'7'));
+        (matches!(token.letter, '4'..='7') && digits.count() == 2)
+            .then(|| Token { span: Span::new(token.span.start, token.span.end + 2), ..token })
+    };
     let is_bad = |token: &Token| {
-        let rest = &literals[0].node.file().text()[token.span.end as usize..];
+        let rest = after(token);
         let has_digits =
             |count: usize| rest.bytes().take(count).filter(u8::is_ascii_hexdigit).count() == count;
         let is_text = !literals[0].is_bytes();
@@ -91,8 +98,11 @@ pub fn bad_escapes(literals: &[Str], is_template: bool) -> Vec<Token> {
     };
     tokens(literals)
         .into_iter()
-        .filter(|it| it.is_escape && it.letter.is_ascii_alphabetic())
-        .filter(is_bad)
+        .filter(|token| token.is_escape)
+        .filter_map(|token| match token.letter.is_ascii_alphabetic() {
+            true => Some(token).filter(is_bad),
+            false => wide_octal(token),
+        })
         .collect()
 }
 

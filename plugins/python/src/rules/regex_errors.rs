@@ -7,7 +7,7 @@ rule! {
     /// Finds unknown escapes in patterns and replacements, and `re.LOCALE` with a pattern that is text.
     ///
     /// `re` refuses them since Python 3.6, or 3.7 for replacements. Before, `\e` in a pattern matched `e`, and in a
-    /// replacement it stayed as it was. The fixes keep that meaning.
+    /// replacement it stayed as it was. An octal number above `\377` lost its highest bit. The fixes keep that meaning.
     ///
     /// ```python
     /// import re
@@ -70,6 +70,9 @@ fn escapes(argument: Node, is_template: bool) -> Option<Finding> {
 pub fn mend_escapes(fix: Fix, literals: &[Str], is_template: bool) -> Option<(Span, Fix)> {
     let bad = regex::bad_escapes(literals, is_template);
     let mend = |fix: Fix, token: &regex::Token| {
+        if let Some(digit) = token.letter.to_digit(8) {
+            return fix.replace(Span::new(token.span.end - 3, token.span.end - 2), (digit - 4).to_string());
+        }
         let is_raw = literals
             .iter()
             .any(|it| it.is_raw() && (it.node.start()..it.node.end()).contains(&token.span.start));

@@ -31,9 +31,12 @@ rule! {
 fn check(node: Node) -> Option<Finding> {
     if let Some(literal) = Str::cast(node).filter(|it| it.is_raw() && !it.is_formatted()) {
         let is_docstring = node.parent().is_some_and(|it| it.is("expression_statement"));
-        let (place, fix) = mend_escapes(Fix::speculative("Drop the backslash"), &[literal], false)
+        let (place, fix) = mend_escapes(Fix::speculative("Spell out the old meaning"), &[literal], false)
             .filter(|_| !is_docstring)?;
-        return Some(Finding::new(place, "`re` would refuse this escape").fix(fix.symptoms(&["bad escape"])));
+        return Some(
+            Finding::new(place, "`re` would refuse this escape")
+                .fix(fix.symptoms(&["bad escape", "octal escape value"])),
+        );
     }
     let call = Call::cast(node)?;
     let name = call.callee.field("attribute").unwrap_or(call.callee).text();
