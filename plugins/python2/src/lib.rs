@@ -4,6 +4,7 @@
 
 mod builtins;
 mod consumption;
+mod duck_typing;
 mod mappings;
 mod porting;
 mod seen;

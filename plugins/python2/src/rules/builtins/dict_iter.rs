@@ -1,8 +1,9 @@
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{self, Call, Method, Precedence, Type, operand};
+use recoat_sdk::python::{Call, Method, Precedence, Type, operand};
 
 use super::lazy::space_before;
 use crate::consumption::Consumption;
+use crate::duck_typing::{has_other_way, is_duck_typing};
 use crate::mappings::{METHODS, Provider};
 use crate::{classes, survey};
 
@@ -58,7 +59,7 @@ fn check(attribute: Node) -> Option<Finding> {
     if !is_method
         || provider == Some(Provider::Class)
         || attribute.is_target()
-        || python::is_guarded(attribute)
+        || has_other_way(attribute, &[new])
     {
         return None;
     }
@@ -74,6 +75,10 @@ fn check(attribute: Node) -> Option<Finding> {
         _ if in_doubt => Grade::Speculative,
         _ => Grade::Risky,
     };
+    // Lists and strings have `__contains__` too.
+    let only_asks =
+        old == "has_key" && attribute.parent().is_some_and(|parent| parent.is("expression_statement"));
+    let new = if only_asks { "keys" } else { new };
     let start = |title: &str| {
         Fix::new(grade, title)
             .required_if(!in_doubt && !may_work)
@@ -160,7 +165,8 @@ fn membership(fix: Fix, method: Method) -> Option<Fix> {
     let touches_word = file.text()[site.end() as usize..].starts_with(char::is_alphanumeric);
     let operator = if negation.is_some() { " not in " } else { " in " };
     let before = code![space_before(site), open];
-    let after = code![operator, mapping, close, if touches_word { " " } else { "" }];
+    let keys = if is_duck_typing(call.callee, &[]) { ".keys()" } else { "" };
+    let after = code![operator, mapping, keys, close, if touches_word { " " } else { "" }];
     if call.list.has_comment() {
         let fix = call.list.child(",").into_iter().fold(fix, Fix::delete);
         let fix = fix.replace(Span::new(site.start(), call.list.start()), before);

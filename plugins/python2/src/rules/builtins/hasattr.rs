@@ -8,7 +8,7 @@ rule! {
     /// Finds `hasattr` tests that strings and dicts now answer differently.
     ///
     /// Strings have gained `__iter__`, so it no longer tells them from lists. Dicts have lost `iteritems`
-    /// and `has_key`, so those no longer recognise a mapping.
+    /// and `has_key`, so those no longer recognise a mapping, here or in a `getattr` with a default.
     ///
     /// ```python2
     /// def entries(value):
@@ -26,18 +26,22 @@ rule! {
     id: "hasattr",
     risk: "An object that is no mapping may have `items` or `keys`.",
     kinds: &["call"],
-    triggers: &["hasattr"],
+    triggers: &["hasattr", "getattr"],
     dialects: &["python2"],
     once: true,
     survey: true,
 }
 
 fn check(node: Node) -> Option<Finding> {
-    let call = Call::cast(node).filter(|it| it.callee.is_builtin("hasattr"))?;
-    let [object, name] = call.exactly()?;
+    let call = Call::cast(node)?;
+    let (object, name, is_fetched) = match (call.callee.builtin()?, &call.positional()[..]) {
+        ("hasattr", &[object, name]) => (object, name, false),
+        ("getattr", &[object, name, _]) => (object, name, true),
+        _ => return None,
+    };
     let (name, file) = (Str::cast(name)?, node.file());
     let new = match name.body() {
-        "__iter__" => return exclude_strings(call, object),
+        "__iter__" if !is_fetched => return exclude_strings(call, object),
         "iteritems" => "items",
         "iterkeys" | "has_key" => "keys",
         "itervalues" => "values",
@@ -53,7 +57,12 @@ fn check(node: Node) -> Option<Finding> {
         false => Fix::risky(format!("Ask for `{new}`")).required(),
     };
     let message = format!("dicts have no `{}` in Python 3, so this is false for them", name.body());
-    Some(Finding::new(call.callee, message).fix(fix.replace(name.body_span(), new)))
+    // `keys` recognises a mapping, but cannot be called in the place of `has_key`.
+    let is_called_otherwise = is_fetched && name.body() == "has_key";
+    Some(
+        Finding::new(call.callee, message)
+            .fixes((!is_called_otherwise).then(|| fix.replace(name.body_span(), new))),
+    )
 }
 
 fn exclude_strings(call: Call, object: Node) -> Option<Finding> {

@@ -94,6 +94,16 @@ fn decoding(node: Node) -> Option<Method> {
     Method::cast(node).filter(|it| it.name.text() == "decode" && names_text_codec(it.call))
 }
 
+/// The `x` of `x.decode(...)` or of `codecs.getdecoder(...)(x)`.
+fn decoded_value(node: Node) -> Option<Node> {
+    let by_decoder = || {
+        let call = Call::cast(node)?;
+        Call::cast(call.callee).filter(|lookup| lookup.callee.means("codecs.getdecoder"))?;
+        call.positional().first().copied()
+    };
+    decoding(node).map(|method| method.receiver).or_else(by_decoder)
+}
+
 fn decoded_literal(node: Node) -> Option<Finding> {
     let method = decoding(node)?;
     let literals = Str::all(method.receiver).filter(|all| all.iter().all(|it| !it.is_bytes()))?;
@@ -137,7 +147,7 @@ fn type_test(node: Node) -> Option<Finding> {
         _ => return None,
     };
     let first = first.of_kind("try_statement").and_then(|it| it.field("body")).unwrap_or(first);
-    let is_decoded = first.subtree().filter_map(decoding).any(|it| it.receiver.text() == subject.text());
+    let is_decoded = first.subtree().filter_map(decoded_value).any(|value| value.text() == subject.text());
     (is_decoded && !first.is("if_statement")).then(|| {
         let fix = Fix::risky("Test for `bytes`").required().replace(class, builtin("bytes"));
         Finding::new(class, "What is decoded here is `bytes`, not `str`").fix(fix)

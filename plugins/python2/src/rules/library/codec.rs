@@ -1,5 +1,6 @@
+use crate::duck_typing::has_other_way;
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{Method, Str, Type, is_guarded};
+use recoat_sdk::python::{Method, Str, Type};
 use recoat_table_engine::template::{describe, expand};
 
 rule! {
@@ -89,7 +90,7 @@ fn check(node: Node) -> Option<Finding> {
     // `codecs.encode("hex", ...)` takes the data first.
     if receiver.qualified().is_some_and(|it| !it.contains('.'))
         || receiver.text() == "self"
-        || is_guarded(node)
+        || has_other_way(method.call.callee, &[])
     {
         return None;
     }

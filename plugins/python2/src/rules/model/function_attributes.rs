@@ -1,8 +1,9 @@
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{self, Call, Str};
+use recoat_sdk::python::{Call, Str};
 
 use super::members::Member;
 use crate::classes;
+use crate::duck_typing::has_other_way;
 use crate::seen::Seen;
 
 rule! {
@@ -59,7 +60,7 @@ fn check(node: Node) -> Option<Finding> {
     };
     let has_fallback =
         node.is("string") && node.scope().subtree().filter_map(Str::cast).any(|it| it.body() == new);
-    if classes::of_self(receiver).is_some() || has_fallback || is_version_specific(node, new) {
+    if classes::of_self(receiver).is_some() || has_fallback || has_other_way(node, &[new]) {
         return None;
     }
     let is_function = receiver.of_kind("identifier").and_then(Node::binding).and_then(Binding::value);
@@ -99,12 +100,6 @@ fn check(node: Node) -> Option<Finding> {
     let finding =
         Finding::new(place, format!("functions and methods have no `{old}` in Python 3")).fixes(fixes);
     Some(if is_certain { finding } else { finding.severity(Severity::Warning) })
-}
-
-/// Whether the code has another way for Python 3. Merely catching `AttributeError` tests for a kind of callable.
-fn is_version_specific(node: Node, new: &str) -> bool {
-    let attempt = node.enclosing("try_statement").filter(|it| it.text().contains("AttributeError"));
-    python::is_guarded(node) && attempt.is_none_or(|it| it.text().contains(new))
 }
 
 /// Whether an attribute reads a method from its class, and no class method as far as the file shows.

@@ -1,13 +1,16 @@
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::{self, Call, Str};
+use recoat_sdk::python::{Call, Str};
 
 use super::{generators, iterators};
 use crate::classes;
+use crate::duck_typing::{has_other_way, is_duck_typing};
+use crate::seen::Seen;
 
 rule! {
     /// Finds uses of an iterator's method `next`, which became `__next__`.
     ///
-    /// Each raises `AttributeError` in Python 3. A call becomes the builtin `next`, unless a variable hides it.
+    /// Each raises `AttributeError` in Python 3. A call becomes the builtin `next`, unless a variable hides it
+    /// or the code catches that error.
     ///
     /// ```python2
     /// def reader(lines):
@@ -48,7 +51,10 @@ fn check(node: Node) -> Option<Finding> {
     });
     let has_arguments = call.is_some_and(|call| !call.arguments().is_empty());
     let known = iterators::follows_protocol(receiver);
-    if known == Some(false) || (has_arguments && !is_unbound) || node.is_target() || python::is_guarded(node)
+    if known == Some(false)
+        || (has_arguments && !is_unbound)
+        || node.is_target()
+        || has_other_way(node, &["__next__", "next"])
     {
         return None;
     }
@@ -56,7 +62,7 @@ fn check(node: Node) -> Option<Finding> {
         || generators::is_caught_by_name(node)
         || match call {
             Some(_) if iterators::has_ordinary_method() || iterators::uses_keeper(node.file()) => {
-                is_named_so(receiver)
+                is_named_so(receiver) || Seen::of(receiver).is_some_and(Seen::is_builtin)
             }
             Some(_) => true,
             None if is_expected_to_raise(node) => true,
@@ -76,7 +82,11 @@ fn check(node: Node) -> Option<Finding> {
     let start = |title| Fix::new(grade, title).required_if(is_likely).symptoms(&["has no attribute 'next'"]);
     let plain = call.filter(|call| {
         let tail = node.file().slice(Span::new(receiver.end(), call.node.end()));
-        !is_unbound && classes::of_super(receiver).is_none() && has_builtin(node) && !tail.contains('#')
+        !is_unbound
+            && classes::of_super(receiver).is_none()
+            && has_builtin(node)
+            && !tail.contains('#')
+            && !is_duck_typing(node, &[])
     });
     let fix = match plain {
         Some(call) => {

@@ -4,6 +4,7 @@ use recoat_sdk::python::{self, Call};
 use super::lineage::Lineage;
 use super::members::{self, Member};
 use crate::classes;
+use crate::duck_typing::has_other_way;
 
 rule! {
     /// Finds `__getslice__`, `__setslice__` and `__delslice__`, which Python 3 does not have.
@@ -50,7 +51,7 @@ fn reference(attribute: Node, old: &str, new: &str) -> Option<Finding> {
     let name = attribute.field("attribute").filter(|it| it.text() == old)?;
     let receiver = attribute.field("object")?;
     let is_own = classes::of_self(receiver).is_some_and(|class| Lineage::of(class).has(old));
-    if is_own || receiver.means("operator") || attribute.is_target() || python::is_guarded(attribute) {
+    if is_own || receiver.means("operator") || attribute.is_target() || has_other_way(attribute, &[new]) {
         return None;
     }
     let fix = Call::of_callee(attribute).filter(|call| !call.has_splat()).and_then(|call| {

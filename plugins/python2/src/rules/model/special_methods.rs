@@ -4,6 +4,7 @@ use recoat_sdk::python::{self, Call, Type};
 use super::lineage::Lineage;
 use super::members::{self, Member};
 use crate::classes;
+use crate::duck_typing::has_other_way;
 
 rule! {
     /// Finds `__nonzero__`, `__div__` and other special methods that Python 3 no longer calls.
@@ -153,7 +154,7 @@ fn reference(attribute: Node) -> Option<Finding> {
     let is_bridge = members::function_name(attribute) == new && classes::of_self(receiver).is_some();
     let has_both = attribute.is_target() && attribute.scope().text().contains(new);
     let is_function = receiver.means("operator");
-    if keeps_both || is_bridge || has_both || is_function || python::is_guarded(attribute) {
+    if keeps_both || is_bridge || has_both || is_function || has_other_way(attribute, &[new]) {
         return None;
     }
     let assignment = attribute.fills("assignment", "right");

@@ -105,7 +105,13 @@ impl Package {
     }
 
     pub fn has_module(self, dotted: &str) -> bool {
-        !fact("module", &self.path_of(dotted)).is_empty()
+        // A file that cannot be read gives no facts, and is there all the same.
+        let path = self.path_of(dotted);
+        let is_unread = || {
+            index::locate(self.file, &format!(".{dotted}"))
+                .is_some_and(|found| found.path == format!("{path}.py"))
+        };
+        !fact("module", &path).is_empty() || is_unread()
     }
 
     /// Whether an import of `name`, from which the file takes `wanted`, is meant for the module of that name
