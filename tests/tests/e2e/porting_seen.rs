@@ -135,3 +135,23 @@ def run(name):
     let test = "import doctest; self.assertEqual(tuple(doctest.testmod(app))[0], 0); app.run('name')";
     assert_eq!(port(app, test, &[]).0, expected);
 }
+
+#[test]
+fn a_string_that_tells_the_version_by_its_syntax_is_left_alone() {
+    let app = "\
+try:
+    exec \"raise TypeError, 'a'\"
+except SyntaxError:
+    IS_OLD = False
+except TypeError:
+    IS_OLD = True
+try:
+    eval('1L // 0')
+except ZeroDivisionError:
+    pass
+";
+    let project = Project::new(&[("app.py", app)]);
+    migrate(&project, &["--from=python2", "--no-tests", "--apply"], 0);
+    let expected = app.replace("exec \"", "exec(\"").replace("'a'\"", "'a'\")").replace("1L", "1");
+    assert_eq!(project.read("app.py"), expected);
+}

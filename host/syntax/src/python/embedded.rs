@@ -9,6 +9,7 @@ use recoat_model::{Edit, Span};
 use crate::{Document, Node};
 
 const COMPILERS: [&str; 3] = ["compile", "eval", "exec"];
+const REFUSALS: [&str; 5] = ["AttributeError", "Exception", "ImportError", "NameError", "SyntaxError"];
 const PROMPT: &str = ">>> ";
 const CONTINUATION: &str = "... ";
 
@@ -108,6 +109,7 @@ fn is_compiled(document: &Document, value: Node) -> bool {
         let is_first = parent.parts().next().is_some_and(|first| first.id() == value.id());
         let callee = parent.parent().and_then(|call| call.field("function"));
         is_first
+            && !is_tried_out(value, source)
             && (parent.kind() == "exec_statement"
                 || (parent.kind() == "argument_list"
                     && callee.is_some_and(|callee| is_compiler(document, callee, source))))
@@ -120,6 +122,21 @@ fn is_compiled(document: &Document, value: Node) -> bool {
     is_given(value)
         || variable()
             .is_some_and(|variable| !variable.uses.is_empty() && variable.uses.iter().all(is_use_given))
+}
+
+/// Whether the code around a string expects that Python may refuse it. That is how a version is told by its syntax,
+/// and a port of the string would give the wrong answer.
+fn is_tried_out(value: Node, source: &str) -> bool {
+    let names_refusal = |classes: Node| classes.subtree().any(|name| REFUSALS.contains(&name.text(source)));
+    let expects_refusal = |part: Node| match part.kind() {
+        "except_clause" => {
+            part.parts().next().is_some_and(|first| first.kind() == "block" || names_refusal(first))
+        }
+        "with_clause" => names_refusal(part),
+        _ => false,
+    };
+    let bodies = value.lineage().filter(|outer| outer.field_name() == "body");
+    bodies.filter_map(|body| body.parent()).any(|statement| statement.parts().any(expects_refusal))
 }
 
 /// `re.compile` may be imported under the builtin's name.
