@@ -99,7 +99,9 @@ fn a_bad_row_is_an_error_with_its_file_and_line() {
         (latin, "acme.toml: line 11: it is not UTF-8"),
     ] {
         project.write("../rules/acme.toml", bytes);
-        project.run(&["audit", "--plugins", "../rules"]).exits(2).says(place);
+        let audit = ["audit", "--plugins", "../rules", "--select", "acme", "--format", "json"];
+        project.run(&audit[..3]).exits(2).says(place);
+        assert_eq!(project.run(&audit).exits(2).json()["notes"], serde_json::json!([]));
         for command in ["test", "inspect", "build", "add", "sign"] {
             project.run(&["plugin", command, "../rules"]).exits(2).says(place);
         }
