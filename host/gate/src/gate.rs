@@ -243,7 +243,8 @@ impl<'a, E> Gate<'a, E> {
         if state != *old && !outcome.tests.is_empty() {
             self.trials.tell(suite_event(&outcome));
         }
-        (self.record.state, self.record.outcome) = (state, outcome);
+        self.record.state = state;
+        self.record.set_outcome(outcome);
     }
 
     pub(crate) fn lost(&self, outcome: &SuiteOutcome) -> Vec<TestId> {

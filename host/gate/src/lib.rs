@@ -18,6 +18,7 @@ mod prune;
 mod rank;
 mod record;
 mod renaming;
+mod respelling;
 mod retreat;
 mod search;
 #[cfg(test)]
@@ -39,5 +40,6 @@ pub use optional::{Grounds, Hold};
 pub use pace::Pace;
 pub use proposed::{Moves, Refusal, renamed};
 pub use record::{Record, Rejection, Spent, Support};
+pub use respelling::Respelling;
 pub use trial::{Halt, Trial, TrialRunner};
 pub use warned::Deprecations;

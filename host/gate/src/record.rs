@@ -10,6 +10,7 @@ use crate::catalog::{Candidate, ChangeId, ChangeSet, Key, Place, SiteId};
 use crate::evidence::{Evaluation, Flaky, ran, reaches};
 use crate::failure::Signature;
 use crate::renaming::Renaming;
+use crate::respelling::Respelling;
 
 #[derive(Clone, Debug)]
 pub struct Rejection {
@@ -69,6 +70,7 @@ pub struct Record {
     pub outcome: Rc<SuiteOutcome>,
     /// The tests that ought to pass, if a reference interpreter named them.
     pub wanted: Option<BTreeSet<TestId>>,
+    pub respelling: Respelling,
     pub rejected: BTreeMap<Key, Rejection>,
     pub flaky: Flaky,
     pub(super) renaming: Renaming,
@@ -97,6 +99,14 @@ impl Record {
         self.completed.get(&self.state).unwrap_or(&self.state).clone()
     }
 
+    /// Takes a run of the whole suite as that of the best state.
+    pub fn set_outcome(&mut self, outcome: Rc<SuiteOutcome>) {
+        if let Some(wanted) = &mut self.wanted {
+            self.respelling.follow(wanted, &outcome);
+        }
+        self.outcome = outcome;
+    }
+
     /// How many of the tests that ought to pass a failure holds back. For a module that does not import, those
     /// are the ones that the reference ran there.
     pub fn held_back_by(&self, id: &TestId, test: &TestOutcome) -> usize {
@@ -104,7 +114,7 @@ impl Record {
         match &self.wanted {
             _ if test.status != Status::Failed || self.flaky.contains_key(id) => 0,
             Some(wanted) if test.is_broken_module() => wanted.iter().filter(is_inside).count(),
-            Some(wanted) => usize::from(wanted.contains(id)),
+            Some(wanted) => usize::from(wanted.contains(id) || self.respelling.former.contains(id)),
             None => 1,
         }
     }

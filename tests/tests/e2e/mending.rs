@@ -1,6 +1,7 @@
 //! Libraries that have no table. Each test makes two real environments, with two versions of a made-up library.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use recoat_tests::{Project, Ran, places, python_with_pytest};
@@ -295,5 +296,35 @@ fn a_keyword_that_only_took_the_place_of_another_is_given_up_if_its_value_does_n
         let project = upgraded(&[("acme/__init__.py", old)], &[("acme/__init__.py", new)], &files);
         migrate(&project, &BOTH).exits(1);
         assert_eq!(project.read("app.py"), code);
+    }
+}
+
+/// Lets both environments import the pytest that these tests use.
+fn lend_pytest(project: &Project) {
+    let site = |python: &Path| {
+        let asked = Command::new(python)
+            .args(["-c", "import site; print(site.getsitepackages()[0], end='')"])
+            .output();
+        String::from_utf8(asked.unwrap().stdout).unwrap()
+    };
+    for folder in ["old", "new"] {
+        let own = site(&project.outside().join(folder).join("bin/python"));
+        fs::write(Path::new(&own).join("pytest.pth"), site(Path::new(&python_with_pytest()))).unwrap();
+    }
+}
+
+#[test]
+fn the_cases_of_a_test_may_get_other_ids_but_none_may_go() {
+    let suite = "import pytest\nfrom acme import NAMES, dial\n\n\n@pytest.mark.parametrize('name', NAMES)\n\
+                 def test_dial(name):\n    assert dial(name) == name\n";
+    let old = format!("NAMES = ['a', 'b']\n{OLD_ALIASES}");
+    for (names, restored) in [("['A', 'B']", 2), ("['a']", 1), ("['A']", 0)] {
+        let new = format!("NAMES = {names}\n{NEW_ALIASES}");
+        let project =
+            upgraded(&[("acme/__init__.py", &old)], &[("acme/__init__.py", &new)], &[("test_app.py", suite)]);
+        lend_pytest(&project);
+        let ran = project.run(&[&["migrate", "--runner=pytest", "--format=json"], &BOTH[..]].concat());
+        let report = ran.exits(i32::from(restored < 2)).json();
+        assert_eq!(report["tests"]["reference"], json!({"passed": 2, "restored": restored}));
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use recoat_analysis::{Analyzer, Purpose, files_of};
 use recoat_environment::{Dependencies, Environment};
-use recoat_gate::{ChangeSet, Halt, Trial, suite_event};
+use recoat_gate::{ChangeSet, Halt, Respelling, Trial, suite_event};
 use recoat_mend::Mender;
 use recoat_model::{Event, Observer, Status, SuiteOutcome, TestId};
 use recoat_report::Counts;
@@ -26,6 +26,7 @@ struct Baseline {
     outcome: SuiteOutcome,
     /// The tests that pass on the reference interpreter, if there is one.
     wanted: Option<BTreeSet<TestId>>,
+    respelling: Respelling,
 }
 
 impl Work<'_> {
@@ -44,15 +45,18 @@ impl Work<'_> {
             let mut suite =
                 Suite::new(workspace, self.observer, self.trials.started, &environment, files.paths())?;
             let ran = self.run_untouched(&mut suite, files.paths(), &staged);
-            if let Some(Baseline { outcome, wanted }) = decision.unless_stopped(ran)? {
+            let mut on_reference = None;
+            if let Some(Baseline { outcome, wanted, respelling }) = decision.unless_stopped(ran)? {
                 decision.before = Rc::new(outcome);
-                (decision.gate.outcome, decision.gate.wanted) = (Rc::clone(&decision.before), wanted);
+                on_reference = wanted.clone().map(Vec::from_iter);
+                (decision.gate.wanted, decision.gate.respelling) = (wanted, respelling);
+                decision.gate.set_outcome(Rc::clone(&decision.before));
             }
             dependencies.test_with(suite.python().unwrap_or_default());
             self.learn_from(&suite, &decision.before)?;
-            let (live, wanted) = (&self.trials.live, decision.gate.wanted.clone().map(Vec::from_iter));
+            let live = &self.trials.live;
             live.observations.lock().learn_warnings(&decision.before, &live.weave.files);
-            self.trials.prober = Some(TypeProber::new(Rc::clone(&decision.before), wanted));
+            self.trials.prober = Some(TypeProber::new(Rc::clone(&decision.before), on_reference));
             self.trials.suite = Some(suite);
         }
         self.trials.dependencies = Some(dependencies);
@@ -127,9 +131,10 @@ impl Work<'_> {
     ) -> Result<Baseline, Halt<Error>> {
         let observer = self.observer;
         let reference = self.workspace.options.reference_python.as_deref();
-        let mut wanted = reference
+        let (mut wanted, respelling) = reference
             .map(|python| run_reference(suite, python, files, observer, &mut self.mender))
-            .transpose()?;
+            .transpose()?
+            .unzip();
         observer.tell(Event::Step("Running the tests as they are".into()));
         let mut outcome = suite.run(Trial::Whole, true)?;
         let passed_first = passing(&outcome);
@@ -152,7 +157,7 @@ impl Work<'_> {
         }
         observer.tell(Event::Note(format!("Baseline: {counts}")));
         observer.tell(suite_event(&outcome));
-        Ok(Baseline { outcome, wanted })
+        Ok(Baseline { outcome, wanted, respelling: respelling.unwrap_or_default() })
     }
 }
 
@@ -166,11 +171,13 @@ fn run_reference(
     files: &[String],
     observer: Observer,
     mender: &mut Mender,
-) -> Result<BTreeSet<TestId>, Halt<Error>> {
+) -> Result<(BTreeSet<TestId>, Respelling), Halt<Error>> {
     observer.tell(Event::Step("Running the tests on the reference interpreter".into()));
     let reference = suite.run_reference(python, files)?;
     *mender = Mender::new(&reference);
-    passing_on_reference(&reference, python.display().to_string(), observer).map_err(Halt::Failed)
+    let wanted =
+        passing_on_reference(&reference, python.display().to_string(), observer).map_err(Halt::Failed)?;
+    Ok((wanted, Respelling::new(&reference)))
 }
 
 /// `place` says where the tests ran.
