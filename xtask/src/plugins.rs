@@ -67,24 +67,25 @@ impl Family {
 
     fn build(&self, toolchain: &Toolchain, names: &[&str]) -> Result<Vec<(PathBuf, Vec<u8>)>> {
         let crates = entries(&self.sources).into_iter().filter(|folder| folder.join("Cargo.toml").is_file());
-        let mut all: Vec<String> =
+        let all: Vec<String> =
             crates.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
         if let Some(name) = names.iter().find(|name| !all.iter().any(|known| known == *name)) {
             bail!("there is no plugin `{name}` in {}; there are: {}", shown(&self.sources), all.join(", "));
         }
-        all.retain(|name| names.is_empty() || names.contains(&name.as_str()));
         if all.is_empty() {
             return Ok(Vec::new());
         }
 
         let packages: Vec<String> = all.iter().map(|name| format!("{}{name}", self.package_prefix)).collect();
+        // All are compiled together, since cargo merges the features that they ask of shared crates.
         let modules = compile(toolchain, &packages)?;
         let component = |(name, package): (&String, &String)| {
             let bytes = wrap(&modules.join(format!("{}.wasm", package.replace('-', "_"))))?;
             check_no_local_path(name, &bytes, &[root(), cargo_home()?, toolchain.folder.clone()])?;
             Ok((self.components.join(format!("{name}.wasm")), bytes))
         };
-        all.iter().zip(&packages).map(component).collect()
+        let is_named = |(name, _): &(&String, &String)| names.is_empty() || names.contains(&name.as_str());
+        all.iter().zip(&packages).filter(is_named).map(component).collect()
     }
 }
 

@@ -26,10 +26,14 @@ pub enum Error {
     NotIsolated { missing: Vec<&'static str> },
     #[error(
         "{runner} {what}, so nothing can vouch for a fix; name the tests after `--` or with --test-cmd, \
-         or pass --no-tests to keep only safe and required fixes"
+         or pass --no-tests to keep only safe and required fixes{}",
+        if complaint.is_empty() { String::new() } else { format!("\nIts last words were:\n{complaint}") }
     )]
-    NoTests { runner: String, what: &'static str },
-    #[error("no test passes on {place} ({cause}), so none is known that ought to pass; mend that first")]
+    NoTests { runner: String, what: &'static str, complaint: String },
+    #[error(
+        "no test passes on {place} ({cause}), so none is known that ought to pass; mend that first, \
+         or name an environment in which they pass"
+    )]
     ReferenceFails { place: String, cause: String },
     #[error("`reference-python` would run the project natively; leave it out with --runner wasi")]
     ReferenceInWasmtime,

@@ -3,7 +3,6 @@
 //! A step that needs no fix runs the suite twice, once on each side. Fixes cost the runs that the gate needs, and one
 //! more on the old side if that decides the manifest's floor. Only a step that fails pays for the retreat.
 
-use recoat_config::Workspace;
 use recoat_migrate::{Handover, Session};
 use recoat_model::{Event, FileResult, MISSING_NAME, PortedFiles, Severity, TestId, counted};
 use recoat_report::{Cause, Located, Migration, Outcome, Report, Tests, UpgradeStep};
@@ -126,13 +125,12 @@ impl Stages<'_> {
                 Err(error) => return Err(error),
             }
         }
-        if let Some(mender) =
-            self.mender.filter(|mender| mender.edits() && !is_green(&attempt.report, workspace))
+        if let Some(mender) = self.mender.filter(|mender| mender.edits() && !is_green(&attempt.report, sides))
         {
             mender.mend(&mut session, workspace, &uses::remarks(workspace)?)?;
             attempt = session.snapshot(Handover::default())?;
         }
-        let is_wanted = self.on_failure == OnFailure::Attempt || is_green(&attempt.report, workspace);
+        let is_wanted = self.on_failure == OnFailure::Attempt || is_green(&attempt.report, sides);
         if self.interactive && is_wanted {
             attempt = session.snapshot(Handover { interactive: true, by_rule: false })?;
         }
@@ -149,7 +147,7 @@ impl Stages<'_> {
         }
         let Migration { mut report, .. } = attempt;
         report.causes.iter_mut().for_each(shorten_paths);
-        step.outcome = match (is_sound && is_green(&report, workspace), workspace.options.no_tests) {
+        step.outcome = match (is_sound && is_green(&report, sides), workspace.options.no_tests) {
             (true, false) => Outcome::Green,
             (true, true) => Outcome::Untested,
             (false, _) if report.stopped || session.is_stopped() => Outcome::Stopped,
@@ -242,13 +240,15 @@ fn title(sides: &Sides, goal: &Goal) -> String {
     if named.is_empty() { goal.title() } else { named.join(", ") }
 }
 
-/// A plugin that makes an upgrade reports as an error each use that it could not rewrite, and that forbids it.
-fn is_green(report: &Report, workspace: &Workspace) -> bool {
+/// A use that is known to break forbids an upgrade, whether or not a test runs it. A plugin that makes an upgrade
+/// reports as an error each one that it could not rewrite.
+fn is_green(report: &Report, sides: &Sides) -> bool {
     let forbids = |finding: &Located| {
         finding.severity == Severity::Error
-            && workspace.rules.find(&finding.rule).is_some_and(|(_, rule)| rule.upgrade)
+            && sides.new.rules.find(&finding.rule).is_some_and(|(_, rule)| rule.upgrade)
     };
-    report.is_done() && !report.remaining.iter().any(forbids)
+    report.is_done()
+        && !report.remaining.iter().any(|finding| forbids(finding) || is_broken_use(finding, sides))
 }
 
 /// For an attempt in which no test fails.

@@ -324,7 +324,10 @@ impl<'a> PythonProject<'a> {
                 self.fill(base, folder, needs, own, &Resolution::default(), "build the project").map(drop)
             })?;
         let mut requirements = Vec::new();
-        for mut requirement in distributions(&built.python).into_values().flat_map(|found| found.requires) {
+        // The environment may also hold setuptools, whose extras are not the project's.
+        let mut own_packages = distributions(&built.python);
+        own_packages.retain(|name, found| needs.is_own(name) || found.origin != Origin::Index);
+        for mut requirement in own_packages.into_values().flat_map(|found| found.requires) {
             if is_optional(&requirement) {
                 let Some(marker) = requirement.marker.as_deref().and_then(|marker| needs.for_tests(marker))
                 else {

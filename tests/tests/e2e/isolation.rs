@@ -87,6 +87,13 @@ fn a_service_or_a_withheld_file_is_opened_by_the_flag_that_the_advice_names() {
 }
 
 #[test]
+fn a_plugin_that_stops_pytest_before_any_test_is_named() {
+    let plugin = "def pytest_cmdline_main():\n    print('Error: the plugin is too old')\n    return 3\n";
+    let project = Project::new(&[("conftest.py", plugin), ("test_app.py", "def test_it():\n    pass\n")]);
+    project.run(&["migrate", "--python", &python_with_pytest()]).exits(2).says("the plugin is too old");
+}
+
+#[test]
 fn having_no_tests_or_no_interpreter_is_an_error_that_names_a_flag() {
     let project = Project::new(&[("app.py", APP)]);
     project.run(&["migrate"]).exits(2).says("found no tests").says("--no-tests");

@@ -104,6 +104,18 @@ fn an_upgrade_that_needs_no_fix_runs_the_suite_once_on_each_side() {
 }
 
 #[test]
+fn a_broken_use_that_no_test_runs_keeps_an_upgrade_from_being_green() {
+    let app = App::new("'acme==1.0'", &[SUM_UP]);
+    app.project.write("tool.py", "from acme import fetch\n");
+    let report = app.run("acme --apply --format=json").exits(1).json();
+    assert_eq!(places(&step(&report)["broken_uses"]), ["recoat/missing-name tool.py:1"]);
+    assert_eq!(app.requirements(), "['acme==1.0']");
+
+    app.upgrade("acme --apply", 0);
+    assert_eq!(app.requirements(), "['acme==2.0']");
+}
+
+#[test]
 fn the_floor_rises_only_if_the_patched_code_needs_the_new_version() {
     let app = App::new("'acme>=1.0,<2'", &[TOTAL]);
     let report = app.upgrade("acme --apply", 0);

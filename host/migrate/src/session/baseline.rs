@@ -153,12 +153,20 @@ impl Work<'_> {
         let counts = Counts::of(&outcome, |_| false);
         if !outcome.has_verdicts() {
             let what = if counts.skipped == 0 { "found no tests" } else { "skipped every test" };
-            return Err(Halt::Failed(Error::NoTests { runner: suite.about().runner, what }));
+            let complaint = last_complaint(&outcome.output);
+            return Err(Halt::Failed(Error::NoTests { runner: suite.about().runner, what, complaint }));
         }
         observer.tell(Event::Note(format!("Baseline: {counts}")));
         observer.tell(suite_event(&outcome));
         Ok(Baseline { outcome, wanted, respelling: respelling.unwrap_or_default() })
     }
+}
+
+/// The end of a runner's output, if that speaks of an error, as when one of its plugins does not load.
+fn last_complaint(output: &str) -> String {
+    const MOST_LINES: usize = 8;
+    let lines: Vec<&str> = output.trim_end().lines().filter(|_| output.contains("Error")).collect();
+    lines[lines.len().saturating_sub(MOST_LINES)..].join("\n")
 }
 
 fn passing(outcome: &SuiteOutcome) -> BTreeSet<TestId> {
@@ -194,6 +202,10 @@ pub fn passing_on_reference(
         });
         return Err(Error::ReferenceFails { place, cause });
     }
-    observer.tell(Event::Note(format!("Reference: {} passed", passing.len())));
+    let failing = match reference.with_status(Status::Failed).count() {
+        0 => String::new(),
+        failed => format!(". {failed} failed, and can vouch for nothing"),
+    };
+    observer.tell(Event::Note(format!("Reference: {} passed{failing}", passing.len())));
     Ok(passing)
 }

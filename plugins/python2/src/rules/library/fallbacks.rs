@@ -184,7 +184,8 @@ fn succeeds(body: Node, fallback: Node) -> bool {
         let module = statement.field("module_name").or_else(|| statement.field("name"));
         let module = module.map_or("", |it| it.field("name").unwrap_or(it).text());
         // Python 3.10 took the abstract classes out of `collections`.
-        let is_abstract = module == "collections" && fallback.text().contains("User");
+        let is_abstract =
+            module == "collections" && fallback.text().contains("User") && !statement.text().contains("User");
         is_standard(module) && !fails(statement) && !is_abstract
     };
     // An attribute of some object, unlike one of a module, may be missing on any version.
