@@ -326,7 +326,7 @@ impl<'a> PythonProject<'a> {
         let mut requirements = Vec::new();
         // The environment may also hold setuptools, whose extras are not the project's.
         let mut own_packages = distributions(&built.python);
-        own_packages.retain(|name, found| needs.is_own(name) || found.origin != Origin::Index);
+        own_packages.retain(|name, found| needs.is_own(name) || matches!(found.origin, Origin::Folder(_)));
         for mut requirement in own_packages.into_values().flat_map(|found| found.requires) {
             if is_optional(&requirement) {
                 let Some(marker) = requirement.marker.as_deref().and_then(|marker| needs.for_tests(marker))

@@ -277,6 +277,38 @@ fn the_project_is_imported_from_its_copy_with_its_metadata_and_scripts() {
 }
 
 #[test]
+fn a_build_that_computes_the_dependencies_gives_only_the_projects_own() {
+    let backend = r#"import zipfile
+
+FILES = {
+    "METADATA": "Metadata-Version: 2.1\nName: app\nVersion: 1.0\nProvides-Extra: testing\n"
+    "Requires-Dist: calm==1.0; extra == 'testing'\n",
+    "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    "RECORD": "",
+}
+
+
+def build_editable(folder, *_, **__):
+    with zipfile.ZipFile(folder + "/app-1.0-py3-none-any.whl", "w") as wheel:
+        for name, text in FILES.items():
+            wheel.writestr("app-1.0.dist-info/" + name, text)
+    return "app-1.0-py3-none-any.whl"
+"#;
+    let manifest = "[build-system]\nrequires = []\nbuild-backend = \"backend\"\nbackend-path = [\".\"]\n\n\
+        [project]\nname = \"app\"\ndynamic = [\"version\", \"dependencies\", \"optional-dependencies\"]\n";
+    let project = project_with(&[
+        ("pyproject.toml", manifest),
+        ("backend.py", backend),
+        ("requirements.txt", "acme==1.0\nbase==1.0\n"),
+    ]);
+    // Python 3.11 brings a setuptools whose own `testing` extra names much that this index lacks.
+    let (index, python) = (Index::new(&all_releases()), python311());
+    run(index.recoat(&project, Installer::Uv, &[&UPGRADE[..], &["--python", &python]].concat()))
+        .exits(0)
+        .says("passes 1 of the 1");
+}
+
+#[test]
 fn a_login_from_pip_conf_is_used_but_neither_shown_nor_given_to_a_build() {
     // The build backend fails with all that it can find of the user's settings.
     let backend = "import os, pathlib\nhome = pathlib.Path(os.environ['HOME'])\n\
