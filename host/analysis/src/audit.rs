@@ -46,7 +46,7 @@ pub fn audit(workspace: &Workspace, stored: &PortedFiles, observer: Observer) ->
     };
     let (is_narrowed, mut dialects) = (workspace.only.is_some() || workspace.shard.is_some(), Vec::new());
     let mut unchecked: Vec<&String> = workspace.paths.iter().filter(|_| !is_narrowed).collect();
-    for skipped in audit.skipped.iter().filter(|skipped| analyzer.is_due(&skipped.path)) {
+    for skipped in audit.skipped.iter().filter(|skipped| analyzer.is_due(&overlay, &skipped.path)) {
         audit.findings.extend(analyzer.unreadable(&overlay, skipped, false));
     }
     for (path, result) in walk.files.iter().zip(checked) {

@@ -18,4 +18,5 @@ pub use baseline::{apply_baseline, update_baseline};
 pub use error::{Error, Unreadable};
 pub use files::{Files, Original, Overlay, Unread};
 pub use port_record::{files_of, record_port};
+pub use reserved::packages::is_same_on_reference;
 pub use suppression::DIRECTIVE;

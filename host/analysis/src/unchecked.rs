@@ -14,6 +14,7 @@ fn finding(rule: &str, path: &str, span: Span, message: String, advice: Option<S
         advice,
         fixes: Vec::new(),
         blocks: None,
+        on_failure: false,
     }
 }
 

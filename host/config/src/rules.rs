@@ -171,8 +171,8 @@ impl Rules {
             for (rule, selected) in plugin.manifest.rules.iter().zip(selected) {
                 let id = format!("{}/{}", plugin.name(), rule.id);
                 let has = |list: &[String], word: &str| list.iter().any(|entry| entry == word);
-                let by_plugin =
-                    rule.default && (settings.select.is_empty() || has(&settings.select, plugin.name()));
+                let by_plugin = (rule.default && settings.select.is_empty())
+                    || ((rule.default || rule.on_request) && has(&settings.select, plugin.name()));
                 let ignored =
                     [id.as_str(), plugin.name(), "all"].iter().any(|word| has(&settings.ignore, word));
                 let is_chosen = by_plugin || has(&settings.select, &id) || has(&settings.select, "all");

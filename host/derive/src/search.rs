@@ -70,7 +70,7 @@ impl<'a> Search<'a> {
         let target = versions.public_name(target, self.owner());
         let new = definition(versions.new, &target).map(|place| place.definition);
         let is_stub = new.as_ref().is_some_and(|new| new.only_complains);
-        if presence == Presence::Absent || target == self.name || is_stub {
+        if presence == Presence::Absent || target == self.name || is_stub || self.is_in_old_copy(&target) {
             return false;
         }
         let is_deprecated = offer(versions.new, &target).is_some_and(|found| found.deprecation.is_some());
@@ -87,6 +87,16 @@ impl<'a> Search<'a> {
             self.succeed_elsewhere(&target, new.as_ref(), change, score, reason);
         }
         true
+    }
+
+    /// A library may carry its last major version along, as `pydantic.v1` does. To move there is no upgrade.
+    fn is_in_old_copy(&self, target: &str) -> bool {
+        let is_version =
+            |word: &str| word.strip_prefix('v').is_some_and(|major| major.parse::<u32>().is_ok());
+        let words: Vec<&str> = target.split(['.', ':']).collect();
+        let is_newly_versioned =
+            words.get(1).is_some_and(|word| is_version(word)) && !self.name.split('.').any(is_version);
+        is_newly_versioned && words[0] == names::root(self.name.as_ref())
     }
 
     fn is_of_same_class(&self, target: &str) -> bool {

@@ -30,6 +30,8 @@ const RIVALS: usize = 6;
 const MOST_STEPS: usize = 200;
 /// How often one attempt may be kept for only changing an error.
 const MOST_REPEATS: usize = 2;
+/// How many steps in a row may be kept for that.
+const MOST_DRIFTS: usize = 6;
 
 #[derive(Default)]
 pub struct Mender {
@@ -40,6 +42,8 @@ pub struct Mender {
     useless: HashSet<(String, String)>,
     /// The attempts that were kept for a time and never confirmed.
     banned: HashSet<String>,
+    /// The steps since a test last got further.
+    drifts: usize,
 }
 
 /// One call's hold on the project and the gate.
@@ -155,7 +159,8 @@ impl<P: Project> Round<'_, P> {
             let step = self.weave_in(attempt, trouble);
             // Two guesses can undo each other for ever, each with another error.
             let repeats = kept.iter().filter(|key| **key == step.attempt.key()).count();
-            let least = if repeats < MOST_REPEATS { Progress::Sideways } else { Progress::Further };
+            let may_drift = repeats < MOST_REPEATS && self.mender.drifts < MOST_DRIFTS;
+            let least = if may_drift { Progress::Sideways } else { Progress::Further };
             rivals += usize::from(!step.changes.is_empty());
             match self.with_gate(|gate| gate.weigh(&step.changes, &step.tests))? {
                 Some(gain) if gain.best >= least => {
@@ -167,6 +172,7 @@ impl<P: Project> Round<'_, P> {
             }
         }
         let Some((step, gain)) = best else { return Ok(false) };
+        self.mender.drifts = if gain.best >= Progress::Further { 0 } else { self.mender.drifts + 1 };
         self.with_gate(|gate| gate.adopt(gain))?;
         if self.record.state == step.before.state {
             // All of it cost a test, so its rivals get another turn.

@@ -49,6 +49,7 @@ impl Remedy {
             advice: None,
             fixes: vec![fix],
             blocks: None,
+            on_failure: false,
         };
         Some(Repair { subject, reason: self.reason, finding, is_guess: false })
     }

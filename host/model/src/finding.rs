@@ -46,6 +46,8 @@ pub struct Finding {
     pub fixes: Vec<Fix>,
     /// The group of an upgrade that must not change a version while this finding stands.
     pub blocks: Option<String>,
+    /// It is not reported. Its fixes are guesses for where a test fails.
+    pub on_failure: bool,
 }
 
 /// It is stored only for an audit, which asks for no change.

@@ -64,6 +64,7 @@ impl<'a> Acceptor<'a> {
             message: clipped(finding.message),
             advice: finding.advice.map(clipped),
             fixes,
+            on_failure: rule.on_failure || finding.attributes.iter().any(|(key, _)| key == "on-failure"),
             blocks: finding
                 .attributes
                 .into_iter()

@@ -28,6 +28,9 @@ pub struct Manifest {
     #[serde(default)]
     pub guide: String,
     pub languages: Vec<String>,
+    /// The packages that it is about, each with the module that code imports. It is idle where none is used.
+    #[serde(default)]
+    pub libraries: BTreeMap<String, String>,
     #[serde(default)]
     pub capabilities: Capabilities,
     #[serde(default)]
@@ -51,6 +54,8 @@ pub struct Rule {
     pub severity: Severity,
     #[serde(default = "yes")]
     pub default: bool,
+    /// Though it is off by default, selecting its plugin turns it on.
+    pub on_request: bool,
     pub languages: Vec<String>,
     pub files: Vec<String>,
     /// `files`, compiled.
@@ -139,7 +144,12 @@ impl Manifest {
         let languages = self.languages.iter().map(language).collect::<Result<Vec<_>, _>>()?.concat();
         let kinds = languages.iter().flat_map(|language| &language.vocabulary().kinds).map(|kind| kind.0);
         let dialects = languages.iter().flat_map(|language| language.dialects());
-        if self.rules.iter().flat_map(Rule::all_triggers).map(|it| it.0.len()).sum::<usize>() > TRIGGER_BYTES
+        if let Some((package, _)) = self.libraries.iter().find(|(_, module)| module.is_empty()) {
+            return Err(format!("its `libraries` give no module for {package:?}"));
+        }
+        let triggers = self.rules.iter().flat_map(Rule::all_triggers).map(|(text, _)| text);
+        if triggers.chain(self.libraries.values().map(String::as_str)).map(str::len).sum::<usize>()
+            > TRIGGER_BYTES
         {
             return Err(format!("its triggers come to more than {TRIGGER_BYTES} bytes"));
         }

@@ -116,6 +116,11 @@ impl Plugin {
         }
     }
 
+    /// The packages whose changes it follows.
+    pub fn packages(&self) -> impl Iterator<Item = &str> {
+        self.table_package().into_iter().chain(self.manifest.libraries.keys().map(String::as_str))
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }

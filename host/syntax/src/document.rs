@@ -267,12 +267,12 @@ impl Document {
         at
     }
 
-    /// The edits that remove those of `drops` that nothing uses. Where the language has one list for
-    /// each module, they also merge the statements in `added`, as [`Document::place_import`] wrote them.
+    /// The edits that remove those of `drops` that nothing uses. They also join the statements in `added`,
+    /// as [`Document::place_import`] wrote them, to the file's own imports from the same modules.
     pub fn tidy_imports(&self, drops: &[&Import], added: &[&str]) -> Vec<Edit> {
         match self.language {
-            Language::Python if !drops.is_empty() => python::drop_unused_imports(self, drops),
-            Language::Python | Language::Text => Vec::new(),
+            Language::Python => python::tidy_imports(self, drops, added),
+            Language::Text => Vec::new(),
             _ => javascript::tidy_imports(self, drops, added),
         }
     }

@@ -44,11 +44,7 @@ impl Backports {
     /// The requirements for the imports that a report's findings or failures show to be left.
     pub fn needed(&self, report: &Report) -> BTreeSet<String> {
         let found = report.remaining.iter().filter(|finding| is_needed_to_run(finding));
-        let errors = report.causes.iter().flat_map(|cause| {
-            std::iter::once(&cause.error).chain(cause.chain.iter().map(|link| &link.error))
-        });
-        let missing = errors.filter_map(|error| error.strip_prefix("ModuleNotFoundError: No module named '"));
-        let modules = found.map(module_at).chain(missing.map(root_module));
+        let modules = found.map(module_at).chain(missing_modules(report));
         let backports = modules.filter_map(|module| self.0.iter().find(|backport| backport.module == module));
         backports.map(|backport| backport.requirement.clone()).collect()
     }
@@ -59,6 +55,15 @@ impl Backports {
             self.0.into_iter().filter(|backport| packages.contains_key(&name_in(&backport.requirement)));
         installed.map(|backport| backport.module).collect()
     }
+}
+
+/// The packages whose absence the report's failures name.
+pub fn missing_modules(report: &Report) -> impl Iterator<Item = &str> {
+    let errors = report
+        .causes
+        .iter()
+        .flat_map(|cause| std::iter::once(&cause.error).chain(cause.chain.iter().map(|link| &link.error)));
+    errors.filter_map(|error| error.strip_prefix("ModuleNotFoundError: No module named '")).map(root_module)
 }
 
 /// The module that a finding marks, if it marks one.

@@ -13,6 +13,7 @@ mod plan;
 mod python;
 mod series;
 mod stages;
+mod successors;
 mod tally;
 mod uses;
 

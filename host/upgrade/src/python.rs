@@ -234,6 +234,7 @@ impl Ecosystem for Python<'_> {
         }
         let mut wanted: BTreeSet<String> =
             attempt.requirements.iter().map(|needed| needed.package.clone()).collect();
+        wanted.extend(crate::successors::needed(self.context.workspace, attempt));
         wanted.retain(|package| !new.packages.contains_key(&name_in(package)));
         if old.version != new.version {
             wanted.extend(Backports::up_to(new.version.1, self.context.workspace).needed(attempt));

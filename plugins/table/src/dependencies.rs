@@ -4,9 +4,7 @@ use recoat_sdk::RuleFinding;
 use recoat_sdk::javascript::{Package, string_value};
 use recoat_sdk::prelude::*;
 use recoat_table::{Change, Language, names};
-use recoat_table_engine::{Engine, imported_names};
-
-use crate::python_manifests;
+use recoat_table_engine::{Engine, imported_names, python_manifests};
 
 fn key(change: &Change) -> String {
     format!("needs {}", change.id)

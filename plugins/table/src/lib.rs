@@ -3,7 +3,6 @@
 //! It has no rules of its own. The host calls it under the table's manifest, with the triggered rows in its options.
 
 mod dependencies;
-mod python_manifests;
 
 use std::collections::HashSet;
 

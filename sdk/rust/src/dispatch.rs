@@ -1,7 +1,7 @@
 //! Turns the host's three calls into calls of the selected rules.
 
 use crate::wit::{host, types};
-use crate::{File, Finding, Plugin, Rule, RuleFinding, project};
+use crate::{File, Finding, Plugin, Rule, RuleFinding, packages, project};
 
 #[doc(hidden)]
 impl Plugin {
@@ -43,7 +43,13 @@ impl Plugin {
         for node in file.root().subtree() {
             for rule in &by_kind[node.kind_index()] {
                 (rule.check)(node, &mut found);
-                all.extend(found.drain(..).map(|finding| finding.into_wit(rule.id)));
+                let is_in_doubt = !found.is_empty()
+                    && self
+                        .libraries
+                        .iter()
+                        .any(|(_, module)| packages::is_behind_version_check(node, module));
+                let weigh = |finding: Finding| if is_in_doubt { finding.if_branch_runs() } else { finding };
+                all.extend(found.drain(..).map(|finding| weigh(finding).into_wit(rule.id)));
             }
         }
         all

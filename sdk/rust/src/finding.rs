@@ -61,6 +61,22 @@ impl Finding {
         self
     }
 
+    /// Keeps it out of reports. Its fixes are then only guesses for `migrate` to try where a test fails.
+    pub fn on_failure(mut self) -> Self {
+        self.0.attributes.push(("on-failure".into(), String::new()));
+        self
+    }
+
+    /// For a place behind a check of a library's version. Only a failing test can then ask for its fixes.
+    pub fn if_branch_runs(self) -> Self {
+        const CONDITION: &str = ", if this branch runs on that version";
+        if self.0.message.contains(CONDITION) {
+            return self;
+        }
+        let defer = |fix: Fix| Some(fix.required_if(false).at_best(crate::Grade::Speculative));
+        self.severity(Severity::Info).qualify(CONDITION).revise_fixes(defer)
+    }
+
     /// Changes each fix that has been offered, or withdraws it by returning `None`.
     pub fn revise_fixes(mut self, revise: impl FnMut(Fix) -> Option<Fix>) -> Self {
         let offered = std::mem::take(&mut self.0.fixes);

@@ -106,6 +106,10 @@ impl Fix {
         self
     }
 
+    pub fn grade(&self) -> Grade {
+        self.0.grade
+    }
+
     /// Lowers the grade to `grade`, if it is higher.
     pub fn at_best(mut self, grade: Grade) -> Self {
         self.0.grade = self.0.grade.max(grade);
@@ -120,8 +124,10 @@ impl Fix {
 
     /// Strings of which a failure that this fix cures would hold one, in `Class: message`.
     /// The search tries such fixes first.
-    pub fn symptoms(self, symptoms: &[&str]) -> Self {
-        self.attribute("symptoms", &symptoms.join("\n"))
+    pub fn symptoms(mut self, symptoms: &[&str]) -> Self {
+        let earlier = self.0.attributes.extract_if(.., |(key, _)| key == "symptoms").map(|(_, lines)| lines);
+        let all: Vec<String> = earlier.chain(symptoms.iter().map(|line| (*line).to_owned())).collect();
+        self.attribute("symptoms", &all.join("\n"))
     }
 
     /// How much likelier this guess is than a usual one, from 0.01 to 10. The search goes by that too.

@@ -13,6 +13,8 @@ pub struct Rule {
     pub severity: Severity,
     /// Whether it runs without being selected by name.
     pub default: bool,
+    /// Though it is off by default, selecting its plugin turns it on.
+    pub on_request: bool,
     /// It runs only on files in these of the plugin's languages. With none, it runs on all.
     pub languages: &'static [&'static str],
     /// It runs only on paths that match one of these globs, and no other file is read for it.
@@ -77,6 +79,8 @@ pub struct Plugin {
     /// A migration guide in Markdown, for `recoat docs`.
     pub guide: &'static str,
     pub languages: &'static [&'static str],
+    /// The packages that it is about, each with the module that code imports. It is idle where none is used.
+    pub libraries: &'static [(&'static str, &'static str)],
     /// In groups, which only serve to organise the source.
     pub rules: &'static [&'static [Rule]],
     pub options: &'static [PluginOption],
@@ -96,6 +100,7 @@ impl Rule {
         risk: "",
         severity: Severity::Warning,
         default: true,
+        on_request: false,
         languages: &[],
         files: &[],
         kinds: &[],
@@ -121,6 +126,7 @@ impl Plugin {
         description: "",
         guide: "",
         languages: &[],
+        libraries: &[],
         rules: &[],
         options: &[],
         read: &[],
@@ -137,8 +143,15 @@ impl Plugin {
         json.key("description").string(self.description).key("languages").strings(self.languages);
         json.key("guide").string(self.guide);
         json.key("capabilities").raw("{\"read\":").strings(self.read).key("edit").strings(self.edit).raw("}");
-        json.key("options").raw("{");
+        json.key("libraries").raw("{");
         let mut index = 0;
+        while index < self.libraries.len() {
+            let (package, module) = self.libraries[index];
+            json.comma(index).string(package).byte(b':').string(module);
+            index += 1;
+        }
+        json.raw("}").key("options").raw("{");
+        index = 0;
         while index < self.options.len() {
             let option = &self.options[index];
             json.comma(index).string(option.name).raw(":{\"default\":").raw(option.default);
@@ -243,6 +256,7 @@ impl<const N: usize> Json<N> {
         self.key("dialects").strings(rule.dialects).key("known-as").strings(rule.known_as);
         self.key("tags").strings(rule.tags).flag("default", rule.default).flag("once", rule.once);
         self.flag("on-failure", rule.on_failure).flag("upgrade", rule.upgrade).flag("survey", rule.survey);
+        self.flag("on-request", rule.on_request);
         self.flag("local", rule.local).flag("finish", rule.finish.is_some()).raw("}");
     }
 }

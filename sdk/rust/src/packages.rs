@@ -2,7 +2,7 @@
 //!
 //! A name is looked up as the file under check would get it. No grant is needed.
 
-use crate::project;
+use crate::{Node, project};
 
 /// A package's version in the environment that the project comes from, and in the one that it moves to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,6 +44,11 @@ pub fn versions(package: &str) -> Versions {
     Versions { before: answer.first("before"), after: answer.first("after") }
 }
 
+/// Whether the user has named the environment that the project comes from. Otherwise `before` is only presumed.
+pub fn has_reference() -> bool {
+    Answer::to("versions", "python").first("reference").is_some()
+}
+
 /// What the environment that the project moves to has under a full name, such as `acme.Client.list`.
 /// `None` does not mean that the name is gone: [`lacks`] tells that.
 pub fn offer(name: &str) -> Option<&'static Offer> {
@@ -64,6 +69,39 @@ pub fn lacks(name: &str) -> bool {
 /// The same for the environment that the project comes from.
 pub fn lacked_before(name: &str) -> bool {
     Answer::to("offer-before", name).first("lacking").is_some()
+}
+
+/// The conditions that decide whether a node runs, with the decorators that skip a test.
+pub fn conditions(node: Node) -> impl Iterator<Item = Node> {
+    let condition = |outer: Node| match outer.kind() {
+        "conditional_expression" => outer.parts().nth(1),
+        "if_statement" | "elif_clause" | "ternary_expression" => outer.field("condition"),
+        "decorated_definition" => {
+            outer.parts().find(|part| part.is("decorator") && part.text().contains("skip"))
+        }
+        _ => None,
+    };
+    node.ancestors().filter_map(condition).filter(move |condition| !condition.holds(node))
+}
+
+/// Whether a node runs only after a check such as `acme.VERSION < (2,)`, `IS_ACME_2` or `ACME_V2`.
+pub fn is_behind_version_check(node: Node, module: &str) -> bool {
+    let module = module.to_lowercase();
+    conditions(node).any(|condition| {
+        let text = condition.text().to_lowercase();
+        let is_flag = |word: Node| {
+            let name = word.text().to_lowercase();
+            let rest = name.split_once(&module).map(|(before, after)| format!("{before}{after}"));
+            word.is("identifier")
+                && rest.is_some_and(|rest| rest.contains(|letter: char| letter.is_ascii_digit()))
+        };
+        let is_its_version = |read: Node| {
+            read.field("attribute").is_some_and(|name| name.text() == "__version__")
+                && read.qualified().is_some_and(|name| name.starts_with(&module))
+        };
+        (text.contains("version") && text.contains(&module))
+            || condition.subtree().any(|part| is_flag(part) || is_its_version(part))
+    })
 }
 
 /// Each fact's value is the name of a field, a space and its text.

@@ -42,6 +42,11 @@ pub fn oldest_python() -> (u32, u32) {
     versions.into_iter().flatten().filter_map(version).min().unwrap_or((3, 0))
 }
 
+/// Whether the project says which versions of Python this file must run on.
+pub fn declares_python() -> bool {
+    attribute("oldest-python").is_some()
+}
+
 /// Whether one of this plugin's rules is running in this call.
 pub fn is_selected(rule: &str) -> bool {
     context().is_some_and(|context| context.rules.iter().any(|id| id == rule))

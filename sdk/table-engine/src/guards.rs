@@ -1,5 +1,6 @@
 //! Code that already copes with a library's old and new versions, or may do so.
 
+use recoat_sdk::packages::{conditions, is_behind_version_check};
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::is_anticipated;
 use recoat_table::{Language, names};
@@ -51,33 +52,12 @@ fn new_part<'a>(new: &'a str, old: &str) -> &'a str {
     new.rsplit('.').find(|word| !old.split('.').any(|known| known == *word)).unwrap_or(new)
 }
 
-/// The conditions that decide whether a node runs.
-fn conditions(node: Node) -> impl Iterator<Item = Node> {
-    let condition = |outer: Node| match outer.kind() {
-        "conditional_expression" => outer.parts().nth(1),
-        "if_statement" | "elif_clause" | "ternary_expression" => outer.field("condition"),
-        _ => None,
-    };
-    node.ancestors().filter_map(condition).filter(move |condition| !condition.holds(node))
-}
-
 /// Makes a guess of a site whose branch may be for the old version alone.
 pub fn doubt_behind_version_check(site: Site) -> Site {
-    let package = names::root(site.row.name).to_lowercase();
-    // Such as `acme.VERSION < (2,)`, `IS_ACME_2` or `ACME_V2`.
-    let asks = |condition: Node| {
-        let text = condition.text().to_lowercase();
-        let is_flag = |word: Node| {
-            let name = word.text().to_lowercase();
-            let rest = name.split_once(&package).map(|(before, after)| format!("{before}{after}"));
-            word.is("identifier")
-                && rest.is_some_and(|rest| rest.contains(|letter: char| letter.is_ascii_digit()))
-        };
-        (text.contains("version") && text.contains(&package)) || condition.subtree().any(is_flag)
-    };
-    if site.row.engine.is_standard_library() || !conditions(site.node).any(asks) {
+    if site.row.engine.is_standard_library()
+        || !is_behind_version_check(site.node, names::root(site.row.name))
+    {
         return site;
     }
-    let finding = site.finding.severity(Severity::Info).qualify(", if this branch runs on that version");
-    Site { finding, ..site }.into_guess()
+    Site { finding: site.finding.if_branch_runs(), ..site }
 }

@@ -23,8 +23,19 @@ pub struct Hooks {
     pub rewriter: fn(Row) -> Option<Rewriter>,
     /// The full name that a `from` import should take in place of the row's successor, going by its variable.
     pub import_instead: fn(Row, &Binding) -> Option<&'static str>,
+    /// Whether tools find a row's calls by their spelling. If the successor's name is taken, it is then read from its
+    /// module, and gets no alias.
+    pub is_known_by_name: fn(Row) -> bool,
     /// How to treat a member whose receiver is of an unknown class. `None` leaves it alone.
     pub guess: fn(Row, Node) -> Option<Confidence>,
+    /// The class of an object, where the library's own ways show it and its annotations do not.
+    pub class_of: fn(Node) -> Option<&'static str>,
+    /// Whether the project has lost the package as a whole, whatever the versions in its rows.
+    pub is_gone: fn() -> bool,
+    /// Adds a row's `requires` to the project's manifests, as part of a fix.
+    pub declare: Option<fn(Fix, &str) -> Fix>,
+    /// When false, a plain word on an object of unknown class is not reported, and is only tried where a test fails.
+    pub reports_plain_words: bool,
     /// When false, a project's own method of an old name is taken to be meant, and stays with its callers.
     pub renames_overrides: bool,
     /// Whether names are followed through the project's other files, which costs a look at the index for each.
@@ -38,10 +49,18 @@ impl Hooks {
         adapt: |fix, _, _| Some(fix),
         rewriter: |_| None,
         import_instead: |_, _| None,
+        is_known_by_name: |_| false,
         guess,
+        class_of: |_| None,
+        is_gone: || false,
+        declare: None,
+        reports_plain_words: true,
         renames_overrides: true,
         follows_exports: true,
     };
+
+    /// For a library's table that runs without being asked for.
+    pub const LIBRARY: Self = Self { reports_plain_words: false, ..Self::DEFAULT };
 }
 
 /// Whether the file assigns this attribute as it is imported, as a shim for a removed name does.

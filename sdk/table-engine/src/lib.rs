@@ -34,10 +34,31 @@ use recoat_table::Language;
 pub use exports::aliased_words;
 pub use hooks::{Hooks, Rewriter, assignments_to};
 pub use members::Confidence;
-pub use python::imported_names;
-pub use recoat_table::names;
+pub use python::{definition, imported_names, manifests as python_manifests};
+pub use recoat_table::{PYTHON_MANIFESTS, Version, names};
 pub use row::Row;
 pub use rows::Engine;
+
+/// The kinds of Python's nodes at which a site may start.
+pub const KINDS: &[&str] = &[
+    "import_statement",
+    "import_from_statement",
+    "attribute",
+    "call",
+    "string",
+    "function_definition",
+    "assignment",
+];
+
+/// Includes what a plugin's build script made of a table, and declares its engine as `TABLE`.
+#[macro_export]
+macro_rules! compiled {
+    ($table:literal, $hooks:expr) => {
+        include!(concat!(env!("OUT_DIR"), "/", $table, ".rs"));
+        pub static TABLE: std::sync::LazyLock<$crate::Engine> =
+            std::sync::LazyLock::new(|| $crate::Engine::compiled(PACKAGE, KEYS, ROWS, $hooks));
+    };
+}
 
 /// A place that a row is about.
 pub struct Site {
@@ -51,6 +72,15 @@ impl Site {
     fn into_guess(self) -> Self {
         let defer = |fix: Fix| Some(fix.required_if(false).at_best(Grade::Speculative));
         Self { finding: self.finding.revise_fixes(defer), ..self }
+    }
+
+    /// What only the tests or the build need is no reason for a dependency.
+    fn declaring_needs(self) -> Self {
+        let file = self.node.file();
+        let needs =
+            self.row.change.requires.as_deref().filter(|_| !file.is_test() && file.path() != "setup.py");
+        let Some((declare, requirement)) = self.row.engine.hooks.declare.zip(needs) else { return self };
+        Self { finding: self.finding.revise_fixes(|fix| Some(declare(fix, requirement))), ..self }
     }
 }
 
@@ -67,7 +97,7 @@ impl Engine {
         if self.hooks.follows_exports {
             sites.extend(indirect::check(self, node));
         }
-        sites.into_iter().map(guards::doubt_behind_version_check).collect()
+        sites.into_iter().map(guards::doubt_behind_version_check).map(Site::declaring_needs).collect()
     }
 
     /// The same, for a plugin whose one rule stands for all the rows.

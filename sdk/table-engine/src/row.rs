@@ -70,7 +70,9 @@ impl Row {
     ) -> Option<Self> {
         let after = Versions::of(engine).after;
         let reached = |mark| has_reached(&after, mark);
-        let stage = if after.is_none() {
+        let stage = if (engine.hooks.is_gone)() {
+            Stage::Removed
+        } else if after.is_none() {
             if !change.keeps_name() && is_lacking(name) { Stage::Removed } else { Stage::Unknown }
         } else if reached(&change.restored) == Some(true) {
             return None;
@@ -104,16 +106,35 @@ impl Row {
             && has_reached(&Versions::of(self.engine).before, &self.change.removed) == Some(false)
     }
 
+    /// Whether the old environment lacked the name already, so that the upgrade is not what breaks its uses.
+    fn is_old_news(self) -> bool {
+        !self.engine.is_standard_library()
+            && self.is_removed()
+            && has_reached(&Versions::of(self.engine).before, &self.change.removed) == Some(true)
+            && packages::has_reference()
+    }
+
     pub(crate) fn is_deprecated(self) -> bool {
         self.stage == Stage::Deprecated
     }
 
+    /// Whether the oldest Python that the project declares is older than a row of the standard library needs.
+    fn outruns_oldest_python(self) -> bool {
+        self.engine.is_standard_library()
+            && has_reached(&Versions::of(self.engine).before, &self.change.since) == Some(false)
+    }
+
+    /// Whether the old name is gone, and its fix cannot also run on the oldest Python, since a fallback takes a name.
+    fn gives_up_oldest_python(self) -> bool {
+        self.is_removed() && self.change.to.is_empty() && self.outruns_oldest_python()
+    }
+
     /// Whether a version that the code must run on lacks the successor.
     pub fn is_successor_too_new(self) -> bool {
-        let Versions { before, after } = Versions::of(self.engine);
         if self.engine.is_standard_library() {
-            return has_reached(&before, &self.change.since) == Some(false);
+            return self.outruns_oldest_python() && !self.gives_up_oldest_python();
         }
+        let after = Versions::of(self.engine).after;
         // Once the old name is gone, a later row may have replaced the successor in its turn.
         let is_expected = !self.is_removed() && self.change.requires.is_none();
         let successors = self.change.successors(self.name);
@@ -160,10 +181,15 @@ impl Row {
         // Only a test can show that the successor is there.
         let is_in_doubt =
             self.stage == Stage::Unknown || (self.change.requires.is_some() && !self.is_removed());
-        let is_required = self.is_removed() && self.grade() != Grade::Speculative;
+        let is_required = self.is_removed() && self.grade().max(fix.grade()) != Grade::Speculative;
         let fix = fix.required_if(is_required).at_best(if is_in_doubt { Grade::Risky } else { Grade::Safe });
-        let symptoms: Vec<&str> = std::iter::once(self.word()).chain(self.change.old_keywords()).collect();
-        fix.symptoms(&symptoms)
+        let fix = match self.gives_up_oldest_python() || self.is_old_news() {
+            true => fix.required_if(false).at_best(Grade::Speculative),
+            false => fix,
+        };
+        let no_module = format!("No module named '{}'", names::root(self.name));
+        let words = [self.word(), &no_module].into_iter().chain(self.change.old_keywords());
+        fix.symptoms(&Vec::from_iter(words))
     }
 
     /// The group of the fixes that only work together, though they are in several files.
@@ -180,6 +206,7 @@ impl Row {
                 Some(version) => format!("takes other arguments in {package} {version}"),
                 None => "takes other arguments now".to_owned(),
             },
+            _ if (self.engine.hooks.is_gone)() => format!("needs {package}, which the project no longer has"),
             (_, Some(version)) if self.is_deprecated() => {
                 format!("is deprecated, and {package} {version} removes it")
             }
@@ -201,7 +228,7 @@ impl Row {
             Some(new) => format!("Use `{}`.", new.strip_prefix("builtins.").unwrap_or(&new)),
             None => self.change.advice_for(self.name),
         };
-        let caveat = if !self.is_successor_too_new() {
+        let caveat = if !self.is_successor_too_new() && !self.gives_up_oldest_python() {
             (self.stage == Stage::Unknown).then(|| format!("The project's version of {package} is unknown."))
         } else if self.engine.is_standard_library() {
             Some("The project declares a Python that lacks it.".to_owned())

@@ -23,13 +23,17 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// For the standard library's rows, as `Table::to_rust` wrote them.
-    pub fn compiled(keys: &'static [(&str, usize)], rows: &'static [&str], hooks: Hooks) -> Self {
+    /// For Python's rows, as `Table::to_rust` wrote them.
+    pub fn compiled(
+        package: &'static str,
+        keys: &'static [(&str, usize)],
+        rows: &'static [&str],
+        hooks: Hooks,
+    ) -> Self {
         let changes = rows.iter().map(|_| OnceLock::new()).collect();
-        let (package, language) = ("python", Language::Python);
         Self {
             package,
-            language,
+            language: Language::Python,
             hooks,
             keys,
             encoded: rows,

@@ -81,6 +81,7 @@ impl Usage {
             fixes.extend(edited.map(|rewrite| doubt(rewrite.fix, rewrite.is_in_doubt)));
         } else if fixes.is_empty() {
             fixes.extend(row.change.value.iter().filter_map(|value| self.by_template(value, node, &[])));
+            fixes.extend(self.by_definition());
             if row.change.value.is_empty() {
                 fixes.extend(row.targets().iter().filter_map(|target| self.complete(self.rename(target)?)));
             }
@@ -93,6 +94,16 @@ impl Usage {
         (self.row.engine.hooks.rewriter)(self.row).is_some()
             || !self.row.change.value.is_empty()
             || !self.by_call_templates().is_empty()
+            || self.needs_module()
+    }
+
+    fn needs_module(self) -> bool {
+        let is_taken = |target: &Target| {
+            self.node.lookup(target.word()).is_some_and(|other| other.qualified != Some(target.full_name()))
+        };
+        (self.row.engine.hooks.is_known_by_name)(self.row)
+            && self.node.text() == self.row.word()
+            && self.row.targets().first().is_some_and(is_taken)
     }
 
     fn by_call_templates(self) -> Vec<Fix> {
@@ -102,6 +113,13 @@ impl Usage {
         let templates = self.row.change.call.iter().filter(|_| applies);
         let fixes = templates.filter_map(|template| self.by_template(template, call.node, &call.arguments()));
         fixes.map(|fix| doubt(fix, self.is_template_in_doubt())).collect()
+    }
+
+    fn by_definition(self) -> Option<Fix> {
+        let code = self.row.change.define.as_ref().filter(|_| !self.node.has_comment())?;
+        let (fix, name) =
+            python::definition::provide(self.row.fix(python::definition::title(code)), code, self.node)?;
+        self.complete(fix.replace(self.node, name))
     }
 
     fn by_template(self, template: &str, at: Node, arguments: &[Node]) -> Option<Fix> {
@@ -131,6 +149,10 @@ impl Usage {
                 Some(fix.insert_after(node, code![": ", target.code(node)]))
             }
             _ if target.is_builtin() => Some(self.as_builtin(fix, target)),
+            _ if self.needs_module() => {
+                let module = import(names::parent(&target.module)).name(names::last(&target.module));
+                Some(fix.replace(node, code![module, ".", target.word()]))
+            }
             _ => Some(fix.replace(node, target.code(node))),
         }
     }

@@ -27,6 +27,9 @@ pub struct Change {
     pub call: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub value: Vec<String>,
+    /// A function that takes the old name's place, and is written into each file that uses it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub define: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parameters: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -138,6 +141,7 @@ impl Change {
         };
         self.to.is_empty()
             && self.value.is_empty()
+            && self.define.is_none()
             && match self.call.is_empty() {
                 true => self.changes_arguments(),
                 false => self.call.iter().all(calls_itself),

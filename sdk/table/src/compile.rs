@@ -7,6 +7,7 @@ use crate::{Change, Kind, Table, names};
 impl Table {
     /// Rust items for a plugin that applies all the rows as one rule:
     ///
+    /// - `PACKAGE`, whose version decides;
     /// - `ROWS`, each row as JSON, so that a call decodes only those that it meets;
     /// - `KEYS`, the [`Change::keys`] of all rows, sorted, each with its row's index;
     /// - `WORDS`, the rule's triggers;
@@ -25,15 +26,24 @@ impl Table {
             all().filter(|(kind, _)| *kind == Kind::Module).map(|(_, name)| name.as_str()).collect();
         let word = |(kind, name): (Kind, &'_ String)| {
             let home = names::parent(name);
-            let by_home = kind == Kind::Name && (rare_modules.contains(&home) || modules.contains(home));
-            names::last(if by_home { home } else { name }).to_owned()
+            let root = names::root(name);
+            if kind != Kind::Member && rare_modules.contains(&root) {
+                return root.to_owned();
+            }
+            names::last(if kind == Kind::Name && modules.contains(home) { home } else { name }).to_owned()
         };
-        let words = Vec::from_iter(all().map(word).collect::<BTreeSet<_>>());
+        // A library's names may reach a file by way of another, which only their keywords then show.
+        let of_library = self.changes.iter().filter(|_| self.package != "python" && rare_modules.is_empty());
+        let keywords = of_library.flat_map(|change| self.triggers(change)).filter(|word| *word != "import");
+        let words = all().map(word).chain(keywords.map(str::to_owned));
+        let words = Vec::from_iter(words.collect::<BTreeSet<_>>());
         let homes: BTreeSet<&str> = all().map(|(_, name)| names::root(name)).collect();
         let homes: Vec<String> = homes.iter().map(|home| format!("`{home}`")).collect();
         let docs = format!("Its table has {} names, in {}.", all().count(), homes.join(", "));
+        let package = &self.package;
         format!(
-            "const ROWS: &[&str] = &{rows:?};\n\
+            "const PACKAGE: &str = {package:?};\n\
+             const ROWS: &[&str] = &{rows:?};\n\
              const KEYS: &[(&str, usize)] = &{keys:?};\n\
              const WORDS: &[&str] = &{words:?};\n\
              macro_rules! docs {{ () => {{ {docs:?} }} }}\n"

@@ -30,7 +30,9 @@ impl Table {
         let history = events
             .iter()
             .filter_map(|(version, event)| Some(format!("{package} {} {event}.", version.as_ref()?)));
-        let has_fix = change.replacement(&change.names[0]).is_some() || change.changes_arguments();
+        let has_fix = change.replacement(&change.names[0]).is_some()
+            || change.changes_arguments()
+            || change.define.is_some();
         let fixes = match change.grade {
             _ if !has_fix => "It has no fix.",
             Grade::Safe => "Its fixes are safe.",
@@ -70,6 +72,7 @@ impl Change {
         }
         let passed = self.add.iter().chain(&self.defaults);
         let sentences = (self.replacement(name).into_iter().map(|new| format!("Use `{new}`.")))
+            .chain(self.define.iter().map(|_| "A few lines of your own can take its place.".to_owned()))
             .chain(self.keywords.iter().map(|(old, new)| format!("`{old}` is now `{new}`.")))
             .chain(self.drop.iter().map(|old| format!("Drop `{old}`.")))
             .chain(passed.map(|(name, value)| format!("Pass `{}` as `{name}`.", template::describe(value))))

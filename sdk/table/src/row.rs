@@ -17,13 +17,14 @@ const COMMON_KEYS: [&str; 11] = [
     "requires",
     "example",
 ];
-const NAME_KEYS: [&str; 12] = [
+const NAME_KEYS: [&str; 13] = [
     "name",
     "member",
     "read-only",
     "only",
     "call",
     "value",
+    "define",
     "parameters",
     "order",
     "keywords",
@@ -76,6 +77,7 @@ pub fn read(fields: Fields, defaults: &Defaults, table: &Table) -> Result<Change
         keeps: fields.strings("keeps")?,
         call: fields.strings("call")?,
         value: fields.strings("value")?,
+        define: fields.string("define")?.map(|code| code.trim().to_owned()),
         parameters: fields.strings("parameters")?,
         order: fields.strings("order")?,
         keywords: fields.pairs("keywords")?,
@@ -92,7 +94,8 @@ pub fn read(fields: Fields, defaults: &Defaults, table: &Table) -> Result<Change
         risk: fields.string("risk")?.unwrap_or_default(),
         example: fields.table("example")?.map(example).transpose()?,
     };
-    let only_renames = change.call.is_empty() && change.value.is_empty() && !change.reshapes_arguments();
+    let has_code = !change.call.is_empty() || !change.value.is_empty() || change.define.is_some();
+    let only_renames = !has_code && !change.reshapes_arguments();
     change.grade =
         grade(fields)?.or(defaults.grade).unwrap_or(if only_renames { Grade::Safe } else { Grade::Risky });
     let row = Row { fields, change: &change, language };
@@ -100,6 +103,7 @@ pub fn read(fields: Fields, defaults: &Defaults, table: &Table) -> Result<Change
     row.check_successors()?;
     row.check_arguments()?;
     row.check_templates()?;
+    row.check_definition()?;
     Ok(change)
 }
 
@@ -178,7 +182,7 @@ impl Row<'_> {
         self.ensure(names::is_id(id), "id", || {
             format!("the id {id:?} must be lower-case letters, digits and hyphens, and begin with a letter")
         })?;
-        let says_something = ["to", "call", "value", "advice", "deprecated", "removed"];
+        let says_something = ["to", "call", "value", "define", "advice", "deprecated", "removed"];
         let has_content =
             says_something.iter().any(|key| self.fields.has(key)) || self.change.changes_arguments();
         self.ensure(has_content, "", || "the row says nothing of what changed; add `to` or `advice`".into())?;
@@ -274,6 +278,22 @@ impl Row<'_> {
             self.check_template(key, code).map_err(invalid)?;
         }
         Ok(())
+    }
+
+    fn check_definition(&self) -> Result<(), Error> {
+        let Change { define: Some(code), kind, to, value, .. } = self.change else { return Ok(()) };
+        self.ensure(self.language == Language::Python && *kind == Kind::Name, "define", || {
+            "`define` is only for a name in a Python module".into()
+        })?;
+        self.ensure(to.is_empty() && value.is_empty(), "define", || {
+            "a row with `define` cannot have `to` or `value`".into()
+        })?;
+        self.ensure(template::defined_name(code).is_some(), "define", || {
+            "`define` must be a `def` or a `class` whose second line is its docstring".into()
+        })?;
+        let pieces = template::parse(code).map_err(|cause| self.fields.error("define", cause))?;
+        let is_fixed = |piece: &Piece| matches!(piece, Piece::Text(_) | Piece::Import { .. });
+        self.ensure(pieces.iter().all(is_fixed), "define", || "only `call` can use arguments".into())
     }
 
     fn check_template(&self, key: &str, code: &str) -> Result<(), String> {

@@ -83,3 +83,12 @@ pub fn outline(template: &str) -> Result<String, String> {
     }
     closers.last().map_or(Ok(outline), |closer| Err(format!("a `{closer}` is missing")))
 }
+
+/// The name that a row's `define` gives its function or class. Its docstring lets a later run recognise it.
+pub fn defined_name(definition: &str) -> Option<&str> {
+    let mut lines = definition.lines();
+    let header = lines.next()?;
+    let (name, _) = header.strip_prefix("def ").or(header.strip_prefix("class "))?.split_once(['(', ':'])?;
+    let is_word = !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    (is_word && lines.next()?.starts_with("    \"\"\"")).then_some(name)
+}

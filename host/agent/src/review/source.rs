@@ -84,8 +84,17 @@ impl Source {
     pub fn finding(&self, span: Range<usize>, rule: String, severity: Severity, message: String) -> Located {
         let span = Span::new(span.start as u32, span.end.max(span.start) as u32);
         let path = self.path.clone();
-        let finding =
-            Finding { rule, path, span, severity, message, advice: None, fixes: Vec::new(), blocks: None };
+        let finding = Finding {
+            rule,
+            path,
+            span,
+            severity,
+            message,
+            advice: None,
+            fixes: Vec::new(),
+            blocks: None,
+            on_failure: false,
+        };
         Located::new(&finding, &self.text, &self.lines)
     }
 }

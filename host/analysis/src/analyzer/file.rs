@@ -7,7 +7,7 @@ use recoat_plugin::{Call, Fault, Plugin, Reply, Rule, Source};
 use recoat_syntax::{Dialect, Language};
 
 use super::{Unsurveyed, covering, wanted};
-use crate::analyzer::cache::{ReadLog, Stamp, Subject};
+use crate::analyzer::cache::{ReadLog, Stamp, Subject, digest};
 use crate::analyzer::{Analyzer, Checked, Purpose};
 use crate::files::{Overlay, Unread};
 use crate::unchecked;
@@ -22,7 +22,8 @@ impl Analyzer<'_> {
         source: Source,
         purpose: Purpose,
     ) -> Result<Result<Checked, Unread>, Unsurveyed> {
-        let stamp = self.cache.as_ref().map(|_| Stamp::of(&source, overlay, Subject::Findings));
+        let stamp_of = |_| Stamp::of(&source, overlay, Subject::Findings).and(&digest(&self.idle(overlay)));
+        let stamp = self.cache.as_ref().map(stamp_of);
         let mut checked =
             match stamp.as_ref().map(|key| self.recall::<Stored>(key, overlay)).transpose()?.flatten() {
                 Some((findings, is_old)) => {
@@ -65,13 +66,18 @@ impl Analyzer<'_> {
     ) -> Result<Result<Checked, Unread>, Unsurveyed> {
         let (document, mut calls) = (&source.document, Vec::new());
         // The guard sees few files, and must not be outwitted by a spelling that no trigger foresaw.
-        let found = (self.shortcuts && purpose != Purpose::Guard)
-            .then(|| self.triggers.find(&self.workspace.rules, document));
+        let idle = self.idle(&reads.overlay);
+        let found =
+            (purpose != Purpose::Guard).then(|| self.triggers.find(&self.workspace.rules, idle, document));
         for (index, loaded) in self.plugins() {
+            if idle[index] && found.as_ref().is_some_and(|hits| !hits.names_library(index)) {
+                continue;
+            }
             let runs = |(number, rule): &(usize, &Rule)| {
                 let dialect = || document.dialect().name(document.language());
                 found
                     .as_ref()
+                    .filter(|_| self.shortcuts && !idle[index])
                     .is_none_or(|hits| !rule.has_triggers() || hits.has(index, *number, rule, document))
                     && (rule.dialects.is_empty() || rule.dialects.iter().any(|name| name == dialect()))
             };
@@ -98,7 +104,7 @@ impl Analyzer<'_> {
         // A fix needs the whole tree, to place its imports.
         } else if let Some(found) = found.filter(|_| purpose == Purpose::Report)
             && !calls.is_empty()
-            && all().all(|(.., rule)| rule.local && rule.has_triggers())
+            && all().all(|(index, _, rule)| rule.local && rule.has_triggers() && !idle[index])
         {
             let mut marks: Vec<Span> =
                 all().flat_map(|(index, number, rule)| found.of(index, number, rule, document)).collect();
@@ -132,6 +138,9 @@ impl Analyzer<'_> {
                 Some(findings) => checked.findings.extend(findings),
                 None => checked.is_whole = false,
             }
+        }
+        if purpose != Purpose::Guess {
+            checked.findings.retain(|finding| !finding.on_failure);
         }
         if self.reports_syntax_errors && matches!(purpose, Purpose::Report | Purpose::Fix | Purpose::Guess) {
             checked.findings.extend(unchecked::unparsed(&checked.source, &checked.findings));

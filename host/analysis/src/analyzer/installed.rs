@@ -136,5 +136,6 @@ fn finding(notice: &Notice, path: &str, packages: &Packages) -> Finding {
         advice,
         fixes: Vec::new(),
         blocks: None,
+        on_failure: false,
     }
 }

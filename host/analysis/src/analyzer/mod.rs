@@ -6,6 +6,7 @@ pub(crate) mod file;
 pub(crate) mod index;
 pub(crate) mod indexed_files;
 mod installed;
+mod libraries;
 pub(crate) mod observed;
 pub(crate) mod survey;
 pub(crate) mod triggers;
@@ -78,6 +79,8 @@ pub struct Analyzer<'a> {
     /// What comments and settings suppress in the files as they were, by path, place and rule.
     suppressed: Mutex<BTreeMap<(String, u32, u32, String), Suppressed>>,
     triggers: Triggers,
+    /// By plugin, whether the project does without its libraries.
+    idle: OnceLock<Vec<bool>>,
     /// For each plugin, once a rule has needed it.
     surveys: Vec<Option<Survey>>,
     reserved: Vec<Arc<ReservedFacts>>,
@@ -103,6 +106,7 @@ impl<'a> Analyzer<'a> {
             installed: OnceLock::new(),
             suppressed: Mutex::default(),
             triggers: Triggers::default(),
+            idle: OnceLock::new(),
             surveys,
             reserved: ReservedFacts::for_plugins(workspace),
             errors,
@@ -165,6 +169,10 @@ impl<'a> Analyzer<'a> {
         self.workspace.rules.plugins.iter().enumerate()
     }
 
+    fn idle(&self, overlay: &Overlay) -> &[bool] {
+        self.idle.get_or_init(|| libraries::find_idle(&self.workspace.rules, &overlay.files))
+    }
+
     /// Checks files on all cores. `digest` sees each while its tree is still at hand.
     pub fn check<T: Send>(
         &mut self,
@@ -220,13 +228,11 @@ impl<'a> Analyzer<'a> {
         path: &str,
         purpose: Purpose,
     ) -> Result<Result<Checked, Unread>, Unsurveyed> {
-        let reads = |language| {
-            self.plugins().any(|(_, loaded)| covering(loaded, purpose, path, language).next().is_some())
-        };
+        let reads = |language| self.rules_for(overlay, purpose, path, language).next().is_some();
         Ok(match overlay.source(path, &reads) {
             Ok(source) => self.check_file(overlay, source, purpose)?,
             Err(Unread::OtherLanguage)
-                if self.is_named(purpose, path) && !overlay.replaced.contains_key(path) =>
+                if self.is_named(overlay, purpose, path) && !overlay.replaced.contains_key(path) =>
             {
                 Err(Unread::Skipped("it cannot be read as UTF-8 text".into()))
             }
@@ -235,10 +241,22 @@ impl<'a> Analyzer<'a> {
     }
 
     /// Whether a rule asks for this text file in its `files`, so that it must not be passed over in silence.
-    fn is_named(&self, purpose: Purpose, path: &str) -> bool {
-        let mut rules =
-            self.plugins().flat_map(|(_, loaded)| covering(loaded, purpose, path, Language::Text));
-        Language::of(path) == Language::Text && rules.any(|(_, rule)| !rule.files.is_empty())
+    fn is_named(&self, overlay: &Overlay, purpose: Purpose, path: &str) -> bool {
+        let mut rules = self.rules_for(overlay, purpose, path, Language::Text);
+        Language::of(path) == Language::Text && rules.any(|rule| !rule.files.is_empty())
+    }
+
+    /// The rules for which a file is worth reading. No text file imports a library, so none wakes an idle plugin.
+    fn rules_for(
+        &self,
+        overlay: &Overlay,
+        purpose: Purpose,
+        path: &str,
+        language: Language,
+    ) -> impl Iterator<Item = &'a Rule> {
+        let idle = self.idle(overlay);
+        let plugins = self.plugins().filter(move |(index, _)| language != Language::Text || !idle[*index]);
+        plugins.flat_map(move |(_, loaded)| covering(loaded, purpose, path, language)).map(|(_, rule)| rule)
     }
 
     pub fn finish(&mut self, overlay: &Arc<Overlay>, purpose: Purpose) -> Vec<Finding> {
@@ -249,13 +267,14 @@ impl<'a> Analyzer<'a> {
             let has_sources = || overlay.paths().iter().any(|path| loaded.plugin.reads(Language::of(path)));
             let finishes = |rule: &&Rule| rule.finish && (!rule.upgrade || loaded.asked_for || has_sources());
             let rules: Vec<&Rule> = wanted(loaded, purpose).map(|(_, rule)| rule).filter(finishes).collect();
+            if rules.is_empty() || self.idle(overlay)[index] {
+                continue;
+            }
             if self.surveys[index].is_none() && rules.iter().any(|rule| rule.survey) {
                 self.survey(index, overlay, overlay.paths());
             }
-            if !rules.is_empty() {
-                let called = self.call(index, &ReadLog::new(overlay), &rules, purpose, "", Plugin::finish);
-                findings.extend(called.ok().flatten().into_iter().flatten());
-            }
+            let called = self.call(index, &ReadLog::new(overlay), &rules, purpose, "", Plugin::finish);
+            findings.extend(called.ok().flatten().into_iter().flatten());
         }
         let mut kept = Vec::new();
         for finding in findings {

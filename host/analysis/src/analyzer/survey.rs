@@ -62,7 +62,11 @@ impl Analyzer<'_> {
 
     fn survey_file(&self, index: usize, overlay: &Arc<Overlay>, path: &str) -> Option<Said> {
         let loaded = &self.workspace.rules.plugins[index];
-        let source = overlay.source(path, &|language: Language| loaded.plugin.reads(language)).ok()?;
+        // A library's plugin may have a rule for its templates, which is no reason to read every other text.
+        let reads_all_text = loaded.plugin.manifest.libraries.is_empty();
+        let reads =
+            |language| loaded.plugin.reads(language) && (reads_all_text || language != Language::Text);
+        let source = overlay.source(path, &reads).ok()?;
         let stamp = self.cache.as_ref().map(|_| Stamp::of(&source, overlay, Subject::Survey(index)));
         if let Some(said) = stamp.as_ref().and_then(|stamp| self.recall(stamp, overlay).ok()?) {
             return Some(said);

@@ -25,6 +25,8 @@ struct Search {
     is_word: Vec<bool>,
     /// By plugin and rule, the numbers of its triggers.
     patterns: Vec<Vec<Vec<usize>>>,
+    /// By plugin, the numbers of its libraries' modules. They stand in for the triggers of an idle one.
+    modules: Vec<Vec<usize>>,
 }
 
 pub(super) struct Found<'a> {
@@ -34,9 +36,9 @@ pub(super) struct Found<'a> {
 }
 
 impl Triggers {
-    pub fn find(&self, rules: &Rules, document: &Document) -> Found<'_> {
+    pub fn find(&self, rules: &Rules, idle: &[bool], document: &Document) -> Found<'_> {
         let (language, bytes) = (document.language(), document.text().as_bytes());
-        let search = self.searches[language as usize].get_or_init(|| self.build(rules, language));
+        let search = self.searches[language as usize].get_or_init(|| self.build(rules, idle, language));
         let is_in_word =
             |at: usize| bytes.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
         let mut places = vec![Vec::new(); search.automaton.patterns_len()];
@@ -51,29 +53,37 @@ impl Triggers {
         Found { search, places }
     }
 
-    fn build(&self, rules: &Rules, language: Language) -> Search {
-        let (mut texts, mut numbers, mut patterns) = (Vec::new(), HashMap::new(), Vec::new());
-        for loaded in &rules.plugins {
+    fn build(&self, rules: &Rules, idle: &[bool], language: Language) -> Search {
+        let (mut texts, mut numbers) = (Vec::new(), HashMap::new());
+        let mut number = |text| {
+            *numbers.entry(text).or_insert_with(|| {
+                texts.push(text);
+                texts.len() - 1
+            })
+        };
+        let (mut patterns, mut modules) = (Vec::new(), Vec::new());
+        for (loaded, is_idle) in rules.plugins.iter().zip(idle) {
+            // A YAML rule goes by grammar, which the project may choose for any file.
+            let is_read = loaded.plugin.is_patterns() || loaded.plugin.reads(language);
             let own = loaded.plugin.manifest.rules.iter().zip(&loaded.selected).map(|(rule, selection)| {
-                // A YAML rule goes by grammar, which the project may choose for any file.
-                let is_used = (loaded.plugin.is_patterns() || loaded.plugin.reads(language))
-                    && *selection != Selection::Off;
-                let number = |text| {
-                    *numbers.entry(text).or_insert_with(|| {
-                        texts.push(text);
-                        texts.len() - 1
-                    })
-                };
-                rule.all_triggers().filter(|_| is_used).map(number).collect()
+                let is_used = is_read && !is_idle && *selection != Selection::Off;
+                rule.all_triggers().filter(|_| is_used).map(&mut number).collect()
             });
             patterns.push(own.collect());
+            let names = loaded.plugin.manifest.libraries.values().filter(|_| is_read && *is_idle);
+            modules.push(names.map(|module| number((module.as_str(), true))).collect());
         }
         let (texts, is_word): (Vec<&str>, _) = texts.into_iter().unzip();
         let is_fast =
             self.are_for_many && texts.iter().map(|text| text.len()).sum::<usize>() <= MOST_DFA_BYTES;
         let kind = if is_fast { AhoCorasickKind::DFA } else { AhoCorasickKind::NoncontiguousNFA };
         let automaton = AhoCorasick::builder().kind(Some(kind)).build(texts);
-        Search { automaton: automaton.expect("a manifest's triggers are limited in size"), is_word, patterns }
+        Search {
+            automaton: automaton.expect("a manifest's triggers are limited in size"),
+            is_word,
+            patterns,
+            modules,
+        }
     }
 }
 
@@ -89,6 +99,10 @@ impl Found<'_> {
         let places =
             self.search.patterns[plugin][number].iter().flat_map(|pattern| &self.places[*pattern]).copied();
         places.filter(|span| !rule.local || document.may_touch(&rule.kinds, *span))
+    }
+
+    pub fn names_library(&self, plugin: usize) -> bool {
+        self.search.modules[plugin].iter().any(|pattern| !self.places[*pattern].is_empty())
     }
 
     pub fn has(&self, plugin: usize, number: usize, rule: &Rule, document: &Document) -> bool {

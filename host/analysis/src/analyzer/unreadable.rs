@@ -15,12 +15,13 @@ const HEAD_BYTES: usize = 1024;
 
 impl Analyzer<'_> {
     /// Whether the path alone shows that a selected rule would have checked it. Protected files are not due.
-    pub fn is_due(&self, path: &str) -> bool {
+    pub fn is_due(&self, overlay: &Overlay, path: &str) -> bool {
         let language = Language::of(path);
         let mut rules =
             self.plugins().flat_map(|(_, loaded)| covering(loaded, Purpose::Report, path, language));
         let is_source = language != Language::Text && rules.next().is_some();
-        (is_source || self.is_named(Purpose::Report, path)) && !self.workspace.project.is_protected(path)
+        (is_source || self.is_named(overlay, Purpose::Report, path))
+            && !self.workspace.project.is_protected(path)
     }
 
     /// The finding for a skipped file, unless it is suppressed. With `is_regular`, the file may be opened, since

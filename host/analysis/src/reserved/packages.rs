@@ -24,7 +24,7 @@ pub(super) fn answer(files: &Files, question: &str) -> Option<Answer> {
     let (word, rest) = question.split_once(' ').filter(|(word, _)| QUESTIONS.contains(word))?;
     let (name, path) = rest.rsplit_once('\0')?;
     let lines = match word {
-        "versions" => version_lines(versions(files, name, path)),
+        "versions" => version_lines(versions(files, name, path), has_reference(files)),
         "offer-before" => offer_lines(look_up(files, Side::Before, name, path)),
         _ => offer_lines(look_up(files, Side::After, name, path)),
     };
@@ -40,7 +40,19 @@ fn ecosystems(path: &str) -> &'static [Ecosystem] {
     }
 }
 
-fn versions(files: &Files, name: &str, path: &str) -> Versions {
+fn has_reference(files: &Files) -> bool {
+    files.packages.reference_version().is_some()
+}
+
+/// Whether there is a reference interpreter, and it has the very version of a package that the project moves to.
+pub fn is_same_on_reference(files: &Files, package: &str) -> bool {
+    has_reference(files) && {
+        let Versions { before, after } = versions(files, package, "");
+        before == after
+    }
+}
+
+pub(crate) fn versions(files: &Files, name: &str, path: &str) -> Versions {
     if name == "python" {
         return python_versions(files, path);
     }
@@ -59,9 +71,13 @@ fn python_versions(files: &Files, path: &str) -> Versions {
     }
 }
 
-fn version_lines(Versions { before, after }: Versions) -> Vec<String> {
-    let before = before.map(|version| format!("before {version}"));
-    before.into_iter().chain(after.map(|version| format!("after {version}"))).collect()
+fn version_lines(Versions { before, after }: Versions, has_reference: bool) -> Vec<String> {
+    let lines = [
+        before.map(|version| format!("before {version}")),
+        after.map(|version| format!("after {version}")),
+        has_reference.then(|| "reference true".to_owned()),
+    ];
+    lines.into_iter().flatten().collect()
 }
 
 fn look_up(files: &Files, side: Side, name: &str, path: &str) -> Lookup {

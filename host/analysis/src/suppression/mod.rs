@@ -175,6 +175,7 @@ impl Directive<'_> {
             advice,
             fixes: Vec::new(),
             blocks: None,
+            on_failure: false,
         })
     }
 }

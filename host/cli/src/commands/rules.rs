@@ -68,7 +68,9 @@ fn listing(rules: &[Entry]) -> Screen {
 
 fn page((id, _, rule): &Entry) -> String {
     let traits = [
-        (!rule.default).then_some("Off by default."),
+        (!rule.default && !rule.on_request).then_some("Off by default."),
+        (!rule.default && rule.on_request)
+            .then_some("On request: it runs when it or its plugin is selected."),
         rule.upgrade.then_some("An upgrade: `migrate` runs it only when it is selected."),
         rule.on_failure.then_some("Never reported: its fixes are only tried where a test fails."),
         rule.is_guard().then_some("No fix may add one of its findings."),

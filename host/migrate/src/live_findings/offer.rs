@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use recoat_analysis::{Files, is_same_on_reference};
 use recoat_config::{Rules, Selection, Workspace, is_porting};
 use recoat_gate::{Candidate, ChangeId, ChangeSet, Lines, Place, Role, Site, SiteId, Standing};
 use recoat_model::{Change, Fix, Grade, ImportUse, Span};
@@ -195,11 +196,11 @@ impl Register {
         let mut place = round.place(&finding.path, found.evidence)?;
         let own = round.lines(&finding.path, finding.span)?;
         place.function = *own.start().min(place.function.start())..=*own.end().max(place.function.end());
-        let (line, is_guess) = (*own.start(), rule.is_some_and(|rule| rule.on_failure));
+        let (line, is_guess) = (*own.start(), finding.on_failure);
         let standing = if is_borrowed(&finding.path, &round.weave.original(&finding.path).text, round.named) {
             Standing::Borrowed
         } else {
-            standing(round.rules, &finding.rule, &self.terms)
+            standing(round.rules, &finding.rule, &self.terms, &round.weave.files)
         };
         round.weave.catalog.sites.push(Site {
             id: site,
@@ -356,18 +357,21 @@ impl Round<'_> {
     }
 }
 
-fn standing(rules: &Rules, id: &str, Terms { is_port, upgraded, .. }: &Terms) -> Standing {
+fn standing(rules: &Rules, id: &str, Terms { is_port, upgraded, .. }: &Terms, files: &Files) -> Standing {
     let Some((plugin, rule)) = rules.find(id) else { return Standing::Named };
     // To ask for a port is to name the plugin that makes it.
     let is_asked_for = is_porting(rule) || (*is_port && plugin.manifest.rules.iter().any(is_porting));
     let (is_built_in, is_deprecation) =
         (plugin.origin == Origin::BuiltIn, rule.tags.iter().any(|tag| tag == "deprecation"));
     let is_about_python = is_built_in && is_deprecation && plugin.reads(Language::Python);
-    let package = plugin.table_package().or(is_about_python.then_some("python"));
-    let is_not_upgraded = upgraded.as_ref().zip(package).is_some_and(|(upgraded, package)| {
-        let plain = |name: &str| name.to_lowercase().replace(['_', '.'], "-");
-        upgraded.iter().all(|other| plain(other) != plain(package))
-    });
+    let mut packages: Vec<&str> = plugin.packages().collect();
+    packages.extend((packages.is_empty() && is_about_python).then_some("python"));
+    let plain = |name: &str| name.to_lowercase().replace(['_', '.'], "-");
+    let stays = |package: &&str| match upgraded {
+        Some(upgraded) => upgraded.iter().all(|other| plain(other) != plain(package)),
+        None => is_built_in && is_same_on_reference(files, package),
+    };
+    let is_not_upgraded = !packages.is_empty() && packages.iter().all(stays);
     if rules.is_named(rule) || is_asked_for {
         Standing::Named
     } else if is_not_upgraded {

@@ -116,6 +116,7 @@ impl Loader {
             description,
             guide,
             languages: languages.into_iter().collect(),
+            libraries: Default::default(),
             capabilities: Default::default(),
             options: Default::default(),
             rules,

@@ -240,6 +240,7 @@ impl Report {
             advice: pattern.advice.clone(),
             fixes,
             blocks: None,
+            on_failure: false,
         });
         if self.findings.len() > limits::FINDINGS {
             Err(Fault::Output(format!("more than {} findings", limits::FINDINGS)))

@@ -1,11 +1,11 @@
-//! Finds, adds and removes imports on behalf of edits.
+//! Finds and adds imports on behalf of edits.
 
 use recoat_model::{Edit, Import, ImportUse, Span};
 
 use super::scopes::squeezed;
 use crate::{Document, Node, PlacedImport};
 
-fn is_import(node: Node) -> bool {
+pub(super) fn is_import(node: Node) -> bool {
     matches!(node.kind(), "import_statement" | "import_from_statement" | "future_import_statement")
 }
 
@@ -14,18 +14,18 @@ fn is_identifier(text: &str) -> bool {
 }
 
 /// One item of an import statement.
-struct Entry<'a> {
-    statement: Node<'a>,
-    node: Node<'a>,
+pub(super) struct Entry<'a> {
+    pub statement: Node<'a>,
+    pub node: Node<'a>,
     /// The identifier that it binds.
-    bound: Node<'a>,
-    module: String,
-    name: Option<String>,
+    pub bound: Node<'a>,
+    pub module: String,
+    pub name: Option<String>,
     /// How code refers to what it imports.
     spelling: String,
 }
 
-fn entries(document: &Document) -> Vec<Entry<'_>> {
+pub(super) fn entries(document: &Document) -> Vec<Entry<'_>> {
     let text = document.text();
     let mut found = Vec::new();
     for statement in document.tree().root().subtree().filter(|node| is_import(*node)) {
@@ -61,14 +61,14 @@ impl Entry<'_> {
     }
 
     /// Whether `other` has already bound the same thing to the same name, in the same block.
-    fn repeats(&self, other: &Entry) -> bool {
+    pub fn repeats(&self, other: &Entry) -> bool {
         (&other.module, &other.name, &other.spelling) == (&self.module, &self.name, &self.spelling)
             && other.statement.parent() == self.statement.parent()
             && other.node.span().end <= self.node.span().start
     }
 
     /// Whether another entry supplies what a use of the same package reads, as `import a.c` does for `a.c.f`.
-    fn is_redundant_for(&self, usage: Node, all: &[Entry], text: &str) -> bool {
+    pub fn is_redundant_for(&self, usage: Node, all: &[Entry], text: &str) -> bool {
         let chain = usage.lineage().skip(1).take_while(|outer| outer.kind() == "attribute").last();
         let path = squeezed(chain.unwrap_or(usage), text);
         let is_plain = |entry: &Entry| entry.name.is_none() && entry.spelling == entry.module;
@@ -156,7 +156,7 @@ pub(crate) fn place_import(
     if let Some(alias) = &alias {
         statement = format!("{statement} as {alias}");
     }
-    let edit = insertion(document, &statement, import.module == "__future__");
+    let edit = insertion(document, &statement, &import.module);
     Ok(PlacedImport {
         name: alias.unwrap_or_else(|| wanted.to_owned()),
         source: Some(ImportUse::Added(edit)),
@@ -164,8 +164,8 @@ pub(crate) fn place_import(
 }
 
 /// Puts a statement below the docstring and the future imports, among the first imports.
-fn insertion(document: &Document, statement: &str, is_future: bool) -> Edit {
-    let (text, lines) = (document.text(), document.lines());
+fn insertion(document: &Document, statement: &str, module: &str) -> Edit {
+    let (text, lines, is_future) = (document.text(), document.lines(), module == "__future__");
     let top: Vec<Node> = document.tree().root().parts().collect();
     let is_docstring = |node: &Node| {
         node.kind() == "expression_statement"
@@ -190,22 +190,30 @@ fn insertion(document: &Document, statement: &str, is_future: bool) -> Edit {
     };
 
     if !is_future {
-        // The first paragraph of imports is usually the standard library's, sorted, plain ones first.
-        let paragraph =
-            imports.chunk_by(|a, b| lines.line(b.span().start) <= lines.line(a.span().end) + 1).next();
+        // It joins its own package's paragraph, or else the first, which is usually the standard library's. Those
+        // are usually sorted, plain ones first.
+        let package = |name: &str| name.split(['.', '_']).next().unwrap_or_default().to_owned();
+        let is_kin = |node: &Node| {
+            let name = node.field("module_name").or(node.field("name"));
+            name.is_some_and(|name| {
+                !package(module).is_empty() && package(name.text(text)) == package(module)
+            })
+        };
+        let mut paragraphs =
+            imports.chunk_by(|a, b| lines.line(b.span().start) <= lines.line(a.span().end) + 1);
+        let paragraph = paragraphs.clone().find(|nodes| nodes.iter().any(is_kin)).or(paragraphs.next());
+        let paragraph = paragraph.unwrap_or_default();
         let order = |text: &str| (text.starts_with("from"), text.to_lowercase());
-        let earlier =
-            paragraph.unwrap_or_default().iter().take_while(|node| order(node.text(text)) < order(statement));
+        let earlier = paragraph.iter().take_while(|node| order(node.text(text)) < order(statement));
         if let Some(node) = earlier.last() {
             return after(*node);
+        } else if let Some(first) =
+            paragraph.first().filter(|node| line_of(node.span().start).start == node.span().start)
+        {
+            return at(first.span().start, format!("{statement}\n"));
         }
     }
     let next = top.get(preamble);
-    if let Some(import) =
-        imports.first().filter(|node| !is_future && line_of(node.span().start).start == node.span().start)
-    {
-        return at(import.span().start, format!("{statement}\n"));
-    }
     if let Some(last) = preamble.checked_sub(1) {
         return after(top[last]);
     }
@@ -216,83 +224,4 @@ fn insertion(document: &Document, statement: &str, is_future: bool) -> Edit {
     let offset = lines.span(above.unwrap_or(first)).start;
     let gap = if next.is_some_and(|node| !is_import(*node)) || is_future { "\n" } else { "" };
     at(offset, format!("{statement}\n{gap}"))
-}
-
-pub(crate) fn drop_unused_imports(document: &Document, imports: &[&Import]) -> Vec<Edit> {
-    let (text, names) = (document.text(), document.names());
-    let exported = |name: &str| {
-        let list = names.lookup("__all__", 0).and_then(|number| names.binding(number));
-        list.is_some() && (text.contains(&format!("'{name}'")) || text.contains(&format!("\"{name}\"")))
-    };
-    let all = entries(document);
-    let unused = |entry: &Entry| {
-        let binding = names.resolve(entry.bound.id()).and_then(|number| names.binding(number));
-        imports.iter().any(|import| import.module == entry.module && import.name == entry.name)
-            && binding.is_some_and(|binding| {
-                let mut uses = binding.uses.iter().filter_map(|usage| document.tree().node(*usage));
-                let is_repeat = binding.qualified().is_some() && all.iter().any(|other| entry.repeats(other));
-                is_repeat
-                    || (!exported(&binding.name)
-                        && uses.all(|usage| entry.is_redundant_for(usage, &all, text)))
-            })
-    };
-    let mut edits = Vec::new();
-    for items in all.chunk_by(|a, b| a.statement == b.statement) {
-        let Some(last_kept) = items.iter().rposition(|entry| !unused(entry)) else {
-            edits.push(removal(document, items[0].statement, &edits));
-            continue;
-        };
-        let mut remove = |start: u32, end: u32| {
-            // A comment between the items stays, and the unused item with it.
-            if start < end && !text[start as usize..end as usize].contains('#') {
-                edits.push(Edit { span: Span::new(start, end), text: String::new() });
-            }
-        };
-        for pair in items[..=last_kept].windows(2).filter(|pair| unused(&pair[0])) {
-            remove(pair[0].node.span().start, pair[1].node.span().start);
-        }
-        remove(items[last_kept].node.span().end, items[items.len() - 1].node.span().end);
-    }
-    close_gaps(text, &mut edits);
-    edits
-}
-
-/// Where a whole paragraph goes, only the wider of the gaps around it stays, and none at the top of the file.
-fn close_gaps(text: &str, edits: &mut [Edit]) {
-    // The start and end of what has gone so far without a break.
-    let mut gone = Span::empty(0);
-    for edit in edits.iter_mut().filter(|edit| edit.text.is_empty()) {
-        if edit.span.start != gone.end {
-            gone.start = edit.span.start;
-        }
-        let (before, after) = (&text[..gone.start as usize], &text[edit.span.end as usize..]);
-        let ends_line = text[edit.span.range()].ends_with('\n');
-        let above = (before.len() - before.trim_end_matches('\n').len()).saturating_sub(1) as u32;
-        let below = (after.len() - after.trim_start_matches('\n').len()) as u32;
-        if ends_line {
-            edit.span.end += if before.is_empty() { below } else { below.min(above) };
-        }
-        gone.end = edit.span.end;
-    }
-}
-
-/// Removes a statement, leaving its comments, and a `pass` if nothing else would be left.
-fn removal(document: &Document, statement: Node, earlier: &[Edit]) -> Edit {
-    let (text, lines, span) = (document.text(), document.lines(), statement.span());
-    let whole = lines.span(lines.line(span.start)).cover(lines.span(lines.line(span.end)));
-    let (before, after) =
-        (&text[whole.start as usize..span.start as usize], &text[span.end as usize..whole.end as usize]);
-    let stays = |node: Node| node != statement && !earlier.iter().any(|edit| edit.span.contains(node.span()));
-    let has_company =
-        statement.parent().is_some_and(|block| block.parent().is_none() || block.parts().any(stays));
-    let edit = |span: Span, text: &str| Edit { span, text: text.to_owned() };
-    if statement.text(text).contains('#') {
-        edit(Span::empty(span.start), "")
-    } else if !has_company || !before.trim().is_empty() || after.trim_start().starts_with(';') {
-        edit(span, "pass")
-    } else if after.trim().is_empty() {
-        edit(whole, "")
-    } else {
-        edit(Span::new(span.start, whole.end - after.trim_start().len() as u32), "")
-    }
 }

@@ -19,7 +19,8 @@ pub fn adapt(fix: Fix, row: Row, usage: Node) -> Option<Fix> {
         ("configparser", _) if call.is_none() && usage.parent()?.field_name() != "superclasses" => {
             Some(fix.at_best(Grade::Risky))
         }
-        ("unittest", "makeSuite" | "findTestCases") => match call?.arguments()[..] {
+        ("distutils.version", _) => Some(super::versions::adapt(fix, row, usage)),
+        ("unittest", "findTestCases") => match call?.arguments()[..] {
             [_] if !call?.has_splat() && call?.positional().len() == 1 => Some(fix),
             // The default prefix is often spelled out.
             [first, prefix]
@@ -32,8 +33,6 @@ pub fn adapt(fix: Fix, row: Row, usage: Node) -> Option<Fix> {
         // An assertion is left in the form that people and tools recognise, and Python 2 has an `os.getcwd`
         // too, which gives bytes. So neither gets code for two versions.
         ("unittest.TestCase", _) | ("os", "getcwdu") => (!row.is_successor_too_new()).then_some(fix),
-        // `read_file` names its parameters differently.
-        (_, "readfp") => call.is_none_or(|call| call.positional() == call.arguments()).then_some(fix),
         (_, "getiterator") if usage.file().is_python2() => Some(call.into_iter().fold(fix, listed)),
         // Python 2 knew fewer entities, and none without its semicolon.
         (_, "unescape") if usage.file().is_python2() => Some(fix.at_best(Grade::Risky)),

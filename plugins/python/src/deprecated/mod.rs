@@ -2,15 +2,21 @@
 
 mod adapters;
 pub mod arguments;
+pub mod coroutines;
+mod rewrites;
+mod versions;
 
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::{Call, classes, is_anticipated, is_guarded};
-use recoat_table_engine::{Confidence, Hooks, Row, assignments_to, names};
+use recoat_table_engine::{Confidence, Hooks, Row, assignments_to, names, python_manifests};
 
 pub const HOOKS: Hooks = Hooks {
     spares_import: |name, row| is_anticipated(name) && !has_older_fallback(name, row),
     spares_use: |node, _| node.is_target() || is_anticipated(node) || assignments_to(node).next().is_some(),
     adapt: adapters::adapt,
+    rewriter: rewrites::for_row,
+    declare: Some(python_manifests::declare),
+    import_instead: versions::import_instead,
     guess,
     renames_overrides: false,
     follows_exports: false,

@@ -1,20 +1,17 @@
-use std::sync::LazyLock;
-
 use recoat_sdk::prelude::*;
 use recoat_sdk::python::is_guarded;
-use recoat_table_engine::Engine;
 
 use crate::deprecated::{HOOKS, arguments};
 
-include!(concat!(env!("OUT_DIR"), "/deprecated-api.rs"));
-static TABLE: LazyLock<Engine> = LazyLock::new(|| Engine::compiled(KEYS, ROWS, HOOKS));
+recoat_table_engine::compiled!("deprecated-api", HOOKS);
 
 rule! {
     /// Finds functions, classes and methods of the standard library that the target has deprecated or removed.
     ///
     /// A removed name fails only when its line runs, which may be long after the upgrade. The rule knows
     /// `time.clock`, `os.getcwdu`, `string.letters`, the abstract classes in `collections`, unittest's
-    /// aliases, the `U` mode of `open` and their like, from Python 2.7 to 3.13.
+    /// aliases, the `U` mode of `open` and their like, from Python 2.7 to 3.15. A small function with
+    /// no successor, such as `imp.load_source`, becomes a few lines in the file that uses it.
     ///
     /// ```python
     /// import time
@@ -43,7 +40,8 @@ rule! {
     /// every error hides the failure, the fix is kept only if a failing test needs it.
     ///
     /// If the oldest Python that the project declares lacks the successor, the fix works on both versions, with
-    /// a fallback import or a version check. There is none while the target still has the old name.
+    /// a fallback import or a version check. There is none while the target still has the old name. A fix that
+    /// cannot work on both, such as `async def`, is made only if a failing test needs it.
     ///
     #[doc = docs!()]
     id: "deprecated-api",

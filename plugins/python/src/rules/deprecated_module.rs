@@ -1,11 +1,8 @@
-use std::sync::LazyLock;
-
 use recoat_sdk::prelude::*;
-use recoat_sdk::python::is_guarded;
-use recoat_table_engine::{Engine, Hooks};
+use recoat_sdk::python::{is_guarded, remove_items, remove_statement};
+use recoat_table_engine::{Hooks, Site};
 
-include!(concat!(env!("OUT_DIR"), "/deprecated-module.rs"));
-static TABLE: LazyLock<Engine> = LazyLock::new(|| Engine::compiled(KEYS, ROWS, HOOKS));
+recoat_table_engine::compiled!("deprecated-module", HOOKS);
 
 const HOOKS: Hooks = Hooks {
     spares_import: |name, _| is_guarded(name),
@@ -17,12 +14,14 @@ const HOOKS: Hooks = Hooks {
 rule! {
     /// Finds imports of standard modules that the target has deprecated or removed.
     ///
-    /// Python 3.12 removed `imp`, `distutils` and `asyncore`, and 3.13 some twenty more. Their successors
-    /// have other interfaces, so there is no fix. Each finding names the successor or a backport.
+    /// Python 3.12 removed `imp`, `distutils` and `asyncore`, and 3.13 some twenty more. Most successors
+    /// have other interfaces, so the import has no fix: it goes once `deprecated-api` has replaced each use of the
+    /// module. Each finding names the successor or a backport. If tests fail on the import and only functions use the
+    /// module, it moves into those: they still fail, and are still reported, but the rest of the file runs.
     ///
     /// ```python
-    /// import imp
-    /// from distutils.version import LooseVersion
+    /// from distutils.ccompiler import new_compiler
+    /// from smtpd import SMTPServer
     /// ```
     ///
     /// A module that the target lacks is an error, and one that it only deprecates is a warning. An import
@@ -37,5 +36,34 @@ rule! {
 }
 
 fn check(statement: Node) -> Vec<Finding> {
-    TABLE.findings(statement)
+    let with_last_resort = |site: Site| {
+        let late = site.row.is_removed().then(|| import_late(statement, site.node)).flatten();
+        site.finding.fixes(late)
+    };
+    TABLE.check(statement).into_iter().map(with_last_resort).collect()
+}
+
+/// Moves `import module` into the functions that use it, so that the rest of the file can run.
+fn import_late(statement: Node, path: Node) -> Option<Fix> {
+    statement.of_kind("import_statement")?.parent()?.of_kind("module")?;
+    let variable = path
+        .parts()
+        .next()?
+        .binding()
+        .filter(|variable| variable.definitions.len() == 1 && !statement.file().is_test())?;
+    let mut users = variable
+        .uses
+        .iter()
+        .map(|usage| usage.scope().of_kind("function_definition"))
+        .collect::<Option<Vec<_>>>()?;
+    users.dedup();
+    let (all, line) = (Vec::from_iter(statement.fields("name")), format!("import {}", path.text()));
+    let fix = Fix::speculative("Import it only where it is used")
+        .symptoms(&[&format!("No module named '{}'", variable.name)]);
+    let fix = remove_items(fix.clone(), &all, &[path]).unwrap_or_else(|| remove_statement(fix, statement));
+    users.into_iter().try_fold(fix.likelihood(0.3), |fix, function| {
+        let is_first_use = |inner: &Node| variable.uses.iter().any(|usage| inner.holds(*usage));
+        let user = function.field("body")?.parts().find(is_first_use)?;
+        Some(fix.insert_before(user, format!("{line}\n{}", user.indent()?)))
+    })
 }

@@ -1,15 +1,30 @@
 //! One module per rule.
 
+pub mod asyncio_calls;
 pub mod bare_except;
+pub mod dataclass_default;
 pub mod deprecated_api;
 pub mod deprecated_module;
+pub mod enum_format;
+pub mod format_call;
 pub mod future_annotations;
+pub mod lru_cache;
 pub mod missing_type_hints;
 pub mod mutable_default;
 pub mod nose_style;
+pub mod nose_tools;
 pub mod object_base;
 pub mod percent_format;
+pub mod pkg_resources;
+pub mod pytest_api;
+pub mod pytest_calls;
 pub mod regex_errors;
 pub mod regex_flags;
 pub mod regex_guesses;
+pub mod six;
+pub mod stricter_arguments;
+pub mod super_arguments;
 pub mod syntax_error;
+pub mod typing_syntax;
+pub mod version_check;
+pub mod yield_from;

@@ -6,7 +6,8 @@ rule! {
     ///
     /// A pickle is a program: loading one calls whatever functions it names. `shelve` and `dill` are
     /// built on it, `marshal` is not checked against malicious data, and `yaml.load` builds arbitrary
-    /// objects unless it is given a safe loader.
+    /// objects unless it is given a safe loader. `joblib.load` reads a pickle, and so do `numpy.load` with
+    /// `allow_pickle` and `torch.load` without `weights_only`, which is the default only since torch 2.6.
     ///
     /// ```python
     /// import pickle
@@ -22,10 +23,11 @@ rule! {
     languages: &["python"],
     kinds: &["identifier"],
     triggers: &["pickle", "Pickle", "marshal", "shelve", "dill", "yaml"],
+    words: &["joblib", "torch"],
     tags: &["guard"],
 }
 
-const LOADERS: [&str; 35] = [
+const LOADERS: [&str; 39] = [
     "_pickle.Unpickler",
     "_pickle.load",
     "_pickle.loads",
@@ -39,10 +41,12 @@ const LOADERS: [&str; 35] = [
     "dill.load_module",
     "dill.load_session",
     "dill.loads",
+    "joblib.load",
     "jsonpickle.decode",
     "jsonpickle.loads",
     "marshal.load",
     "marshal.loads",
+    "numpy.load",
     "pandas.read_pickle",
     "pickle.Unpickler",
     "pickle.load",
@@ -54,6 +58,8 @@ const LOADERS: [&str; 35] = [
     "six.moves.cPickle.Unpickler",
     "six.moves.cPickle.load",
     "six.moves.cPickle.loads",
+    "sklearn.externals.joblib.load",
+    "torch.load",
     "ruamel.yaml.load",
     "yaml.full_load",
     "yaml.full_load_all",
@@ -67,7 +73,12 @@ fn check(node: Node) -> Vec<Finding> {
     let report = |(name, loader): (Node, &str)| {
         let call = Call::of_callee(name);
         let is_yaml = loader.contains("yaml.");
+        let flag = |position, name| call.and_then(|call| call.argument(position, name));
         let is_limited = match call {
+            _ if loader == "numpy.load" => flag(2, "allow_pickle").is_none_or(|flag| flag.is("false")),
+            _ if loader == "torch.load" => {
+                flag(usize::MAX, "weights_only").map_or_else(loads_only_weights, |flag| flag.is("true"))
+            }
             Some(call) => is_yaml && call.argument(1, "Loader").is_some_and(|class| is_safe_loader(class, 4)),
             None => name.fills("attribute", "object").is_some() || is_restricted(name),
         };
@@ -79,6 +90,13 @@ fn check(node: Node) -> Vec<Finding> {
         (!is_limited).then(|| Finding::new(call.map_or(name, |call| call.node), message).advice(advice))
     };
     node.references(&LOADERS).into_iter().filter_map(report).collect()
+}
+
+/// Whether the project's torch refuses other objects by default.
+fn loads_only_weights() -> bool {
+    let version = recoat_sdk::packages::versions("torch").after.unwrap_or_default();
+    let numbers: Vec<u32> = version.split('.').map_while(|part| part.parse().ok()).collect();
+    numbers >= vec![2, 6]
 }
 
 /// Whether `base` is the base of a class that decides for itself which names a pickle may use.

@@ -54,6 +54,9 @@ pub fn weigh(site: Site, confidence: Confidence) -> Site {
     let finding = match confidence {
         Confidence::Certain | Confidence::Likely => finding,
         Confidence::Plausible => finding.severity(Severity::Warning),
+        Confidence::Guess if !row.engine.hooks.reports_plain_words && !is_telling(row) => {
+            finding.on_failure()
+        }
         Confidence::Guess => finding
             .severity(Severity::Info)
             .qualify(&format!(", if this is a `{}`", names::last(row.owner())))
@@ -61,4 +64,9 @@ pub fn weigh(site: Site, confidence: Confidence) -> Site {
         Confidence::Mixed => finding.advice(advice("The tests also saw objects of other classes here.")),
     };
     Site { finding, ..site }
+}
+
+/// Whether a row's word is unlikely to be that of any other class, or to be right for the new version.
+fn is_telling(row: Row) -> bool {
+    !syntax::is_everyday(row.word()) && !row.change.keeps_name() && index::definers(row.word()).is_empty()
 }

@@ -4,7 +4,7 @@ use recoat_sdk::prelude::*;
 use recoat_sdk::python::{remove_items, remove_statement};
 use recoat_table::{Kind, names};
 
-use super::{Entry, fallback, is_own_module, line_of, starred};
+use super::{Entry, definition, fallback, is_own_module, line_of, starred};
 use crate::target::Target;
 use crate::usage::{Reach, Usage};
 use crate::{Engine, Row, Site, template};
@@ -18,6 +18,8 @@ enum Plan {
     Remove,
     /// The variable is assigned this template.
     Assign(String),
+    /// The file defines it, with this code.
+    Define(&'static str),
 }
 
 /// An entry that a row takes out of its module.
@@ -97,6 +99,11 @@ impl Entry {
         }
         if row.change.kind == Kind::Module && row.change.names.iter().any(|name| name == row.name) {
             return Vec::from_iter(row.new_module(&self.imported).as_deref().map(moved));
+        }
+        if let Some(code) = &row.change.define {
+            let can_define =
+                self.variable.definitions.len() == 1 && !(self.variable.uses.is_empty() && self.is_private());
+            return Vec::from_iter(can_define.then_some(Plan::Define(code)));
         }
         let targets = row.targets();
         if targets.first().is_some_and(|target| target.is_builtin() && target.path == self.bound.text()) {
@@ -220,6 +227,7 @@ impl Leaver<'_> {
             Plan::Move { home, .. } => format!("Import from `{home}`"),
             Plan::Remove => "Use the builtin".to_owned(),
             Plan::Assign(value) => format!("Use `{}`", template::describe(&value)),
+            Plan::Define(code) => definition::title(code),
         };
         let is_fallback = self.row.needs_fallback();
         let new_home = |leaver: &&Leaver| match plan_of(leaver) {
@@ -233,6 +241,7 @@ impl Leaver<'_> {
         };
         let mut fix = self.batch().group.into_iter().fold(self.row.fix(title), Fix::group);
         let (mut leaving, mut taken, mut assignments) = (Vec::new(), Vec::new(), Vec::new());
+        let mut definitions = Vec::new();
         let mut moved: Vec<(String, Vec<String>)> = Vec::new();
         for leaver in batch {
             let Leaver { entry, row, .. } = **leaver;
@@ -241,6 +250,7 @@ impl Leaver<'_> {
             fix = entry.usages(row).filter(is_renamed).try_fold(fix, |fix, usage| usage.complete(fix))?;
             match plan_of(leaver) {
                 Plan::Remove => {}
+                Plan::Define(code) => definitions.push((code, entry.bound.text())),
                 Plan::Assign(_) if is_fallback => return None,
                 Plan::Assign(value) => assignments.push(code![entry.bound, " = ", template::expand(&value)]),
                 Plan::Move { home, name } => {
@@ -262,6 +272,7 @@ impl Leaver<'_> {
             }
             leaving.push(entry.node);
         }
+        fix = definition::in_place_of_import(fix, &definitions, statement)?;
         let mut imports: Vec<String> = moved.iter().map(|(home, items)| import_line(home, items)).collect();
         if is_fallback {
             let old =

@@ -1,7 +1,9 @@
 //! Python's imports, and the uses of what they bind.
 
+pub mod definition;
 pub mod fallback;
 mod from_imports;
+pub mod manifests;
 mod plain_imports;
 mod starred;
 
@@ -223,6 +225,7 @@ fn goes_with_module(row: Row) -> bool {
     let is_plain =
         !row.change.changes_arguments() && row.change.call.is_empty() && row.change.value.is_empty();
     is_plain
+        && row.change.define.is_none()
         && (row.engine.hooks.rewriter)(row).is_none()
         && moved.is_some_and(|new| row.change.successors(row.name) == [new])
 }

@@ -1,12 +1,8 @@
-use std::sync::LazyLock;
-
 use recoat_sdk::prelude::*;
-use recoat_table_engine::Engine;
 
 use super::{adapters, fallbacks};
 
-include!(concat!(env!("OUT_DIR"), "/removed-name.rs"));
-pub static TABLE: LazyLock<Engine> = LazyLock::new(|| Engine::compiled(KEYS, ROWS, adapters::HOOKS));
+recoat_table_engine::compiled!("removed-name", adapters::HOOKS);
 
 rule! {
     /// Finds names that Python 3.0 took out of `string`, `types`, `sys`, `itertools`, `operator` and other modules.

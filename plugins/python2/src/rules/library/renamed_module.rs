@@ -1,12 +1,8 @@
-use std::sync::LazyLock;
-
 use recoat_sdk::prelude::*;
-use recoat_table_engine::Engine;
 
 use super::{adapters, fallbacks};
 
-include!(concat!(env!("OUT_DIR"), "/renamed-module.rs"));
-pub static TABLE: LazyLock<Engine> = LazyLock::new(|| Engine::compiled(KEYS, ROWS, adapters::HOOKS));
+recoat_table_engine::compiled!("renamed-module", adapters::HOOKS);
 
 rule! {
     /// Finds imports of modules that Python 3 renamed, merged or split, and ports their uses.

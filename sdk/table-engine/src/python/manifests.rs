@@ -7,8 +7,17 @@ use toml::de::{DeTable, DeValue};
 /// An edit to a manifest: where, and what to insert.
 type Insertion = (usize, String);
 
+/// Each manifest that lacks the requirement, with `fix` and the edit to it.
 pub fn add(fix: &Fix, requirement: &str) -> Vec<(&'static File, Fix)> {
-    let paths = project::list(PYTHON_MANIFESTS).unwrap_or_default();
+    insertions(requirement).map(|(place, text)| (place.0, fix.clone().insert_after(place, text))).collect()
+}
+
+/// Adds the edits to all of them to one fix.
+pub fn declare(fix: Fix, requirement: &str) -> Fix {
+    insertions(requirement).fold(fix, |fix, (place, text)| fix.insert_after(place, text))
+}
+
+fn insertions(requirement: &str) -> impl Iterator<Item = ((&'static File, Span), String)> {
     let edit = |file: &'static File| {
         let (at, text) = match file.path() {
             "pyproject.toml" => in_pyproject(file.text(), requirement),
@@ -16,9 +25,10 @@ pub fn add(fix: &Fix, requirement: &str) -> Vec<(&'static File, Fix)> {
             "setup.cfg" => in_setup_cfg(file.text(), requirement),
             _ => in_requirements(file.text(), requirement),
         }?;
-        Some((file, fix.clone().insert_after((file, Span::at(at as u32)), text)))
+        Some(((file, Span::at(at as u32)), text))
     };
-    paths.iter().filter_map(|path| project::open(path).ok()).filter_map(edit).collect()
+    let paths = project::list(PYTHON_MANIFESTS).unwrap_or_default();
+    paths.into_iter().filter_map(|path| project::open(&path).ok()).filter_map(edit)
 }
 
 /// A requirement's package, and the rest of it.
