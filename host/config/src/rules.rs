@@ -328,7 +328,13 @@ pub fn is_porting(rule: &Rule) -> bool {
     rule.dialects.iter().any(|dialect| dialect == "python2")
 }
 
-/// The user's plugin may take the place of a built-in one or a project's. A project's takes no place.
+/// Whether a built-in plugin leaves its name to any other. One for a library does, since a team's own rules for that
+/// library have the same natural name, and it guards nothing.
+pub(crate) fn gives_way(built_in: &Plugin) -> bool {
+    !built_in.manifest.libraries.is_empty()
+}
+
+/// The user's plugin may take the place of a built-in one or a project's. A project's takes only that of a library's.
 fn add(plugins: &mut Vec<Plugin>, path: &Path, plugin: Plugin) -> Result<(), Error> {
     let Some(other) = plugins.iter_mut().find(|other| other.name() == plugin.name()) else {
         plugins.push(plugin);
@@ -337,6 +343,7 @@ fn add(plugins: &mut Vec<Plugin>, path: &Path, plugin: Plugin) -> Result<(), Err
     match (&other.origin, &plugin.origin) {
         (Origin::BuiltIn | Origin::Project(_), Origin::User(_)) => *other = plugin,
         _ if other.digest() == plugin.digest() => {}
+        (Origin::BuiltIn, _) if gives_way(other) => *other = plugin,
         _ => {
             return Err(Error::SecondPlugin { path: path.into(), name: plugin.name().into() });
         }

@@ -79,6 +79,13 @@ impl<'a> Search<'a> {
             (is_private(&target) && !is_private(&self.name), PRIVATE_PENALTY),
             (is_deprecated, DEPRECATED_PENALTY),
         ];
+        if is_private(&target)
+            && !is_private(&self.name)
+            && names::last(&target) != names::last(self.name.as_ref())
+        {
+            // Another word in a private module is more often a chance likeness than a successor.
+            return false;
+        }
         let penalty: u32 = penalties.iter().filter(|(applies, _)| *applies).map(|(_, cost)| cost).sum();
         let score = score.saturating_sub(penalty);
         if self.kind == Kind::Member && self.is_of_same_class(&target) {

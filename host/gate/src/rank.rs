@@ -169,7 +169,8 @@ impl Scene<'_> {
 
 /// How well a fix matches what the failure says.
 fn fit(candidate: &Candidate, told: &[String]) -> f64 {
-    let shown = candidate.symptoms.iter().filter(|symptom| told.iter().any(|text| text.contains(*symptom)));
+    let holds = |text: &String, symptom: &str| symptom.split('\t').all(|part| text.contains(part));
+    let shown = candidate.symptoms.iter().filter(|symptom| told.iter().any(|text| holds(text, symptom)));
     // A bare class says much less than words of the message.
     match shown.map(|symptom| symptom.ends_with("Error")).min() {
         Some(false) => QUOTES_THE_MESSAGE,

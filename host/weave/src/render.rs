@@ -159,7 +159,18 @@ impl Woven {
             self.drops.iter().filter(|(id, _)| state.contains(*id)).map(|drop| &drop.1).collect();
         let mut edits = Vec::new();
         let added = self.imports.iter().filter(|(_, ids)| ids.iter().any(|id| state.contains(*id)));
-        let added: Vec<&str> = added.map(|(text, _)| text.trim()).collect();
+        let mut added: Vec<&str> = added.map(|(text, _)| text.trim()).collect();
+        // A fix may also have moved an import to a module that the file imports from already.
+        let line_at = |offset: u32| {
+            let (before, after) = view.text.split_at(offset as usize);
+            &view.text[before.rfind('\n').map_or(0, |at| at + 1)
+                ..before.len() + after.find('\n').unwrap_or(after.len())]
+        };
+        let moved = view
+            .edits()
+            .filter(|(span, _)| view.text[..span.start as usize].ends_with("from "))
+            .map(|(span, _)| line_at(span.start));
+        added.extend(moved.filter(|line| line.starts_with("from ")));
         if !drops.is_empty() || !added.is_empty() {
             edits = self.original.source(Some(&view.text)).document.tidy_imports(&drops, &added);
             edits.retain(|edit| !edit.span.is_empty());

@@ -22,5 +22,5 @@ recoat_sdk::plugin! {
     languages: &["python"],
     libraries: &[("marshmallow", "marshmallow")],
     guide: include_str!("../guide.md"),
-    survey: Some(|file| rules::changed_api::TABLE.survey(file)),
+    survey: Some(|file| [rules::changed_api::TABLE.survey(file), rules::field_arguments::survey(file)].concat()),
 }

@@ -12,6 +12,7 @@ pub static PANDAS: Objects = Objects {
         "MultiIndex",
         "DatetimeIndex",
         "Index",
+        "Categorical",
     ],
     derive,
 };

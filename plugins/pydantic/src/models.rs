@@ -109,3 +109,8 @@ pub fn as_class_method(fix: Fix, function: Node) -> Fix {
         None => fix,
     }
 }
+
+/// A name that `typing` has since some version of Python. Before that pydantic brings it along.
+pub fn from_typing(name: &str, since: (u32, u32)) -> Code {
+    import(if project::oldest_python() >= since { "typing" } else { "typing_extensions" }).name(name).into()
+}

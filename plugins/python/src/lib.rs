@@ -18,6 +18,7 @@ recoat_sdk::plugin! {
         rules::enum_format,
         rules::format_call,
         rules::future_annotations,
+        rules::import_hook,
         rules::lru_cache,
         rules::missing_type_hints,
         rules::mutable_default,

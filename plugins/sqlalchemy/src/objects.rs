@@ -13,6 +13,7 @@ pub static SQL: Objects = Objects {
         "scoped_session",
         "sessionmaker",
         "Select",
+        "CompoundSelect",
         "Insert",
         "Update",
         "Delete",
@@ -122,6 +123,7 @@ fn derive(node: Node) -> Option<&'static str> {
             "url" => (of(node.field("object")?)? == "Engine").then_some("URL"),
             _ => None,
         },
+        ("identifier", _) if is_begun(node) => Some("Connection"),
         ("identifier", _) => {
             let [only] = &node.binding()?.definitions[..] else { return None };
             let rows = only
@@ -136,4 +138,16 @@ fn derive(node: Node) -> Option<&'static str> {
         }
         _ => None,
     }
+}
+
+/// Whether a variable comes from `with something.begin() as variable`. Only an engine's gives what runs statements.
+fn is_begun(name: Node) -> bool {
+    let begins = |definition: &Definition| {
+        let manager =
+            definition.node.enclosing("as_pattern").and_then(|pattern| Method::cast(pattern.parts().next()?));
+        definition.kind == "with" && manager.is_some_and(|method| method.name.text() == "begin")
+    };
+    let definitions = name.binding().map_or(&[][..], |variable| &variable.definitions);
+    let latest = definitions.iter().rfind(|definition| definition.node.start() < name.start());
+    latest.is_some_and(begins) && name.text().contains("conn")
 }

@@ -20,9 +20,9 @@ pub fn enclose(fix: Fix, first: Node, last: Node, header: impl Into<Code>) -> Op
 
 /// Whether a statement changes the database. `None` if the code does not show it.
 pub fn writes(statement: Node) -> Option<bool> {
-    let class = SQL.by_code(statement);
-    if class.is_any(&WRITES) || class == Class::Is("Select") {
-        return Some(class != Class::Is("Select"));
+    let is_read = SQL.may_be(statement, &["Select", "CompoundSelect"]) == Some(true);
+    if is_read || SQL.may_be(statement, &WRITES) == Some(true) {
+        return Some(!is_read);
     }
     let written = statement.binding().and_then(Binding::value).unwrap_or(statement);
     let mut calls = std::iter::successors(Method::cast(written), |method| Method::cast(method.receiver));

@@ -15,6 +15,7 @@ import { show } from "./checks.js";
  * @property {string} [risk] What can go wrong when its fixes are applied. Reports quote this.
  * @property {Severity} [severity]
  * @property {boolean} [default] Whether it runs without being selected by name.
+ * @property {boolean} [onRequest] Though it is off by default, selecting its plugin turns it on.
  * @property {string[]} [languages] It runs only on files in these of the plugin's languages.
  * @property {string[]} [files] It runs only on paths that match one of these globs, and no other file is
  *   read for it.
@@ -42,6 +43,8 @@ import { show } from "./checks.js";
  * @property {Rule[]} rules
  * @property {string[]} languages
  * @property {string} [guide] A migration guide in Markdown, for `recoat docs`.
+ * @property {Record<string, string>} [libraries] The packages that it is about, each with the module that
+ *   code imports. It is idle where none is used.
  * @property {Record<string, { default: unknown, description?: string }>} [options]
  * @property {string[]} [read] Globs of other files that it asks to read.
  * @property {string[]} [edit] Globs of other files that it asks to edit, create, move or delete.
@@ -51,8 +54,8 @@ import { show } from "./checks.js";
 
 const RULE_KEYS =
   "id docs risk severity default languages files kinds triggers words local dialects tags once onFailure " +
-  "knownAs upgrade survey check finish";
-const PLUGIN_KEYS = "name rules languages guide options read edit survey";
+  "knownAs onRequest upgrade survey check finish";
+const PLUGIN_KEYS = "name rules languages libraries guide options read edit survey";
 
 /**
  * The host ignores keys that it does not know, so a misspelling would otherwise pass unseen.
@@ -100,14 +103,15 @@ export function plugin(declared) {
  * All of the manifest that package.json does not hold.
  * @param {Plugin} declared
  */
-export function manifest({ name, languages, guide, read, edit, options, rules }) {
-  const describe = (/** @type {Rule} */ { knownAs, onFailure, finish, docs = "", ...rest }) => ({
+export function manifest({ name, languages, libraries, guide, read, edit, options, rules }) {
+  const describe = (/** @type {Rule} */ { knownAs, onFailure, onRequest, finish, docs = "", ...rest }) => ({
     ...rest,
     docs: docs.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"),
     "known-as": knownAs,
     "on-failure": onFailure,
+    "on-request": onRequest,
     finish: Boolean(finish),
   });
   const capabilities = { read: read ?? [], edit: edit ?? [] };
-  return { schema: 1, name, languages, guide, capabilities, options, rules: rules.map(describe) };
+  return { schema: 1, name, languages, libraries, guide, capabilities, options, rules: rules.map(describe) };
 }

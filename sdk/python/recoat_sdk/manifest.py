@@ -30,6 +30,8 @@ class Rule:
     severity: Severity = "warning"
     default: bool = True
     """Whether it runs without being selected by name."""
+    on_request: bool = False
+    """Though it is off by default, selecting its plugin turns it on."""
     languages: Sequence[str] = ()
     """It runs only on files in these of the plugin's languages. With none, it runs on all."""
     files: Sequence[str] = ()
@@ -87,6 +89,8 @@ class Plugin:
     languages: Sequence[str]
     guide: str = ""
     """A migration guide in Markdown, for `recoat docs`."""
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    """The packages that it is about, each with the module that code imports. It is idle where none is used."""
     options: Mapping[str, Option] = field(default_factory=dict)
     read: Sequence[str] = ()
     """Globs of other files that it asks to read."""
@@ -108,6 +112,7 @@ class Plugin:
             "description": description,
             "guide": self.guide,
             "languages": self.languages,
+            "libraries": dict(self.libraries),
             "capabilities": {"read": self.read, "edit": self.edit},
             "options": {name: vars(option) for name, option in self.options.items()},
             "rules": [rule.manifest() for rule in self.rules],

@@ -25,6 +25,10 @@ impl Finding {
         self.0.span.start
     }
 
+    pub fn has_fix(&self) -> bool {
+        !self.0.fixes.is_empty()
+    }
+
     /// Adds a condition to the end of its message.
     pub fn qualify(mut self, words: &str) -> Self {
         self.0.message += words;

@@ -106,6 +106,10 @@ impl Fix {
         self
     }
 
+    pub fn has_edits(&self) -> bool {
+        self.0.files.iter().any(|file| !file.edits.is_empty())
+    }
+
     pub fn grade(&self) -> Grade {
         self.0.grade
     }
@@ -123,7 +127,7 @@ impl Fix {
     }
 
     /// Strings of which a failure that this fix cures would hold one, in `Class: message`.
-    /// The search tries such fixes first.
+    /// The search tries such fixes first. Tabs join parts that must all be there.
     pub fn symptoms(mut self, symptoms: &[&str]) -> Self {
         let earlier = self.0.attributes.extract_if(.., |(key, _)| key == "symptoms").map(|(_, lines)| lines);
         let all: Vec<String> = earlier.chain(symptoms.iter().map(|line| (*line).to_owned())).collect();

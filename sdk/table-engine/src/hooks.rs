@@ -28,7 +28,7 @@ pub struct Hooks {
     pub is_known_by_name: fn(Row) -> bool,
     /// How to treat a member whose receiver is of an unknown class. `None` leaves it alone.
     pub guess: fn(Row, Node) -> Option<Confidence>,
-    /// The class of an object, where the library's own ways show it and its annotations do not.
+    /// The class of an object, where the library's own ways show it. It goes before what the index knows.
     pub class_of: fn(Node) -> Option<&'static str>,
     /// Whether the project has lost the package as a whole, whatever the versions in its rows.
     pub is_gone: fn() -> bool,

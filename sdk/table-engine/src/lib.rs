@@ -80,7 +80,13 @@ impl Site {
         let needs =
             self.row.change.requires.as_deref().filter(|_| !file.is_test() && file.path() != "setup.py");
         let Some((declare, requirement)) = self.row.engine.hooks.declare.zip(needs) else { return self };
-        Self { finding: self.finding.revise_fixes(|fix| Some(declare(fix, requirement))), ..self }
+        Self {
+            finding: self.finding.revise_fixes(|fix| {
+                // To drop an import needs nothing.
+                Some(if fix.has_edits() { declare(fix, requirement) } else { fix })
+            }),
+            ..self
+        }
     }
 }
 

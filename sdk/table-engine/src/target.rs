@@ -91,11 +91,23 @@ impl Target {
         match self.module.as_str() {
             "builtins" => code![builtin(first), rest],
             "globalThis" => self.path.as_str().into(),
+            module if self.is_module_hidden(old) => code![import(module).name(first), rest],
             module => match syntax::member(old).and_then(|member| self.module_code(member.receiver)) {
                 Some(module) => code![module, ".", self.path.as_str()],
                 None => code![import(module).name(first), rest],
             },
         }
+    }
+
+    /// Whether a Python file means something else by the last word of its module.
+    fn is_module_hidden(&self, place: Node) -> bool {
+        let variable = place.lookup(names::last(&self.module)).filter(|_| self.module.contains('.'));
+        let is_from_import = syntax::head(place).binding().is_some_and(|head| {
+            head.definitions
+                .iter()
+                .any(|definition| definition.node.enclosing("import_from_statement").is_some())
+        });
+        is_from_import && variable.is_some_and(|variable| variable.qualified.as_deref() != Some(&self.module))
     }
 
     /// Code that names its module, in the style of the expression that names the old one. `None` if that is a

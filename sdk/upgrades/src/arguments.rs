@@ -61,7 +61,7 @@ pub fn wrap(fix: Fix, node: Node, callee: impl Into<Code>) -> Fix {
 
 /// Adds code such as `.value` after an expression, which gets parentheses if it needs them.
 pub fn follow(fix: Fix, node: Node, suffix: impl Into<Code>) -> Fix {
-    match Precedence::of(node) < Precedence::Atom || node.is("integer") {
+    match Precedence::of(node) < Precedence::Atom {
         true => fix.wrap(node, "(", code![")", suffix]),
         false => fix.insert_after(node, suffix),
     }

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 pub mod bodies;
+pub mod branches;
 mod objects;
 mod release;
 
@@ -14,5 +15,5 @@ pub mod prelude {
     pub use recoat_sdk::python::classes::{self, last_name, name_of};
     pub use recoat_sdk::python::{Call, Method, Precedence, Str, Type, operand};
 
-    pub use crate::{Class, Objects, Release, arguments, bodies, is_or_inherits};
+    pub use crate::{Class, Objects, Release, arguments, bodies, branches, is_or_inherits};
 }

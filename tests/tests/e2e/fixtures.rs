@@ -23,6 +23,13 @@ fn python2() {
 }
 
 #[test]
+fn libraries() {
+    let all =
+        ["django", "flask", "marshmallow", "numpy", "pandas", "pydantic", "scipy", "sqlalchemy", "yaml"];
+    all.into_iter().for_each(passes);
+}
+
+#[test]
 fn react_router() {
     passes("react-router");
 }

@@ -116,6 +116,17 @@ fn a_broken_use_that_no_test_runs_keeps_an_upgrade_from_being_green() {
 }
 
 #[test]
+fn a_successor_in_another_package_is_installed_and_required() {
+    let app = App::new("'acme==1.0'", &[FETCH]);
+    app.index.publish(&Wheel::new("acme-store", "1.0", "def fetch():\n    return 'rows'\n"));
+    let table = TABLE.replace("to = 'load'", "to = 'acme_store.fetch', requires = 'acme-store>=1.0'");
+    app.project.write("../acme.toml", table);
+    app.upgrade("acme --apply", 0);
+    assert_eq!(app.requirements(), "['acme==2.0', 'acme-store>=1.0']");
+    assert!(app.project.read("app.py").contains("acme_store.fetch()"));
+}
+
+#[test]
 fn the_floor_rises_only_if_the_patched_code_needs_the_new_version() {
     let app = App::new("'acme>=1.0,<2'", &[TOTAL]);
     let report = app.upgrade("acme --apply", 0);

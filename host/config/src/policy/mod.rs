@@ -13,6 +13,7 @@ use recoat_plugin::{Capabilities, Origin, Plugin};
 use crate::error::{Error, PolicyError};
 use crate::pin::{Digest, Key, Subject};
 use crate::policy::file::Policy;
+use crate::rules::gives_way;
 use crate::scope::Scope;
 use crate::settings::options::Options;
 use crate::settings::shared::Grant;
@@ -82,7 +83,7 @@ impl Policies {
         let is_built_in =
             plugin.origin == Origin::BuiltIn || replaced.is_some_and(|own| own.digest() == plugin.digest());
         match &plugin.origin {
-            _ if is_built_in || replaced.is_none() => {}
+            _ if is_built_in || replaced.is_none_or(gives_way) => {}
             // A file that happens to be called security.yml must not switch the guard rules off.
             Origin::Project(path) | Origin::User(path) if plugin.is_patterns() => {
                 return Err(Error::RuleFileReplacesBuiltIn { path: path.clone(), name: name.into() });

@@ -18,6 +18,16 @@ fn a_name_that_moved_is_spelled_as_users_import_it() {
 }
 
 #[test]
+fn a_copy_of_the_old_major_version_is_no_successor() {
+    let moved_to = |module: &str| {
+        let new = format!("# file: acme/{module}/__init__.py\ndef connect(url): ...\n");
+        Upgrade::new("def connect(url): ...\n", &new).best("acme.connect")
+    };
+    assert_eq!(moved_to("db"), r#"to = "acme.db.connect""#);
+    assert_eq!(moved_to("v1"), "");
+}
+
+#[test]
 fn a_compatibility_module_gives_what_python_3_got_from_it() {
     let standard =
         "# file: ../operator.py\nclass methodcaller: ...\n# file: ../urls.py\ndef quote(text): ...\n";

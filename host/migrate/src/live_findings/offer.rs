@@ -92,6 +92,8 @@ struct Round<'a> {
     /// The paths that the command was given.
     named: &'a [String],
     state: &'a ChangeSet,
+    /// Whether the project moves to another Python or another version of a library.
+    is_moving: bool,
     views: HashMap<String, Arc<View>>,
 }
 
@@ -107,8 +109,9 @@ impl Register {
         state: &ChangeSet,
         mut all: Vec<&mut Found>,
     ) {
-        let mut round =
-            Round { weave, rules: &workspace.rules, named: &workspace.paths, state, views: HashMap::new() };
+        let (rules, named) = (&workspace.rules, &workspace.paths);
+        let is_moving = self.terms.is_port || self.terms.upgraded.is_some();
+        let mut round = Round { weave, rules, named, state, is_moving, views: HashMap::new() };
         let mut earlier = Vec::new();
         for found in &mut all {
             let site = self.site(&mut round, found);
@@ -342,7 +345,7 @@ impl Round<'_> {
         let is_first_required =
             offer.found.finding.fixes.iter().position(|fix| fix.required) == Some(offer.rank);
         let is_port =
-            rule.upgrade || files.is_port() || self.weave.original(&test.path).dialect() == Dialect::Python2;
+            rule.upgrade || self.is_moving || self.weave.original(&test.path).dialect() == Dialect::Python2;
         if matches!(plugin.origin, Origin::Project(_)) {
             Some("a plugin that only the project names may not edit tests; pass it with --plugins")
         } else if fix.grade == Grade::Safe || is_first_required {

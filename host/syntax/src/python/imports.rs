@@ -3,6 +3,7 @@
 use recoat_model::{Edit, Import, ImportUse, Span};
 
 use super::scopes::squeezed;
+use super::standard::is_standard;
 use crate::{Document, Node, PlacedImport};
 
 pub(super) fn is_import(node: Node) -> bool {
@@ -190,19 +191,21 @@ fn insertion(document: &Document, statement: &str, module: &str) -> Edit {
     };
 
     if !is_future {
-        // It joins its own package's paragraph, or else the first, which is usually the standard library's. Those
-        // are usually sorted, plain ones first.
+        // It joins its own package's paragraph, or else the first that is as standard as it is. Those are usually
+        // sorted, plain ones first.
+        let module_of =
+            |node: &Node| node.field("module_name").or(node.field("name")).map_or("", |name| name.text(text));
         let package = |name: &str| name.split(['.', '_']).next().unwrap_or_default().to_owned();
-        let is_kin = |node: &Node| {
-            let name = node.field("module_name").or(node.field("name"));
-            name.is_some_and(|name| {
-                !package(module).is_empty() && package(name.text(text)) == package(module)
-            })
+        let is_kin = |node: &Node| !package(module).is_empty() && package(module_of(node)) == package(module);
+        let is_alike = |node: &Node| {
+            !module_of(node).starts_with('.') && is_standard(module_of(node)) == is_standard(module)
         };
-        let mut paragraphs =
-            imports.chunk_by(|a, b| lines.line(b.span().start) <= lines.line(a.span().end) + 1);
-        let paragraph = paragraphs.clone().find(|nodes| nodes.iter().any(is_kin)).or(paragraphs.next());
-        let paragraph = paragraph.unwrap_or_default();
+        let paragraphs =
+            || imports.chunk_by(|a, b| lines.line(b.span().start) <= lines.line(a.span().end) + 1);
+        let paragraph = (paragraphs().find(|nodes| nodes.iter().any(is_kin)))
+            .or_else(|| paragraphs().find(|nodes| nodes.iter().any(is_alike)))
+            .or_else(|| paragraphs().next())
+            .unwrap_or_default();
         let order = |text: &str| (text.starts_with("from"), text.to_lowercase());
         let earlier = paragraph.iter().take_while(|node| order(node.text(text)) < order(statement));
         if let Some(node) = earlier.last() {

@@ -4,6 +4,7 @@ mod builtins;
 mod embedded;
 mod imports;
 mod scopes;
+mod standard;
 mod testing;
 mod tidy;
 

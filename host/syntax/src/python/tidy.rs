@@ -35,7 +35,7 @@ pub(crate) fn tidy_imports(document: &Document, imports: &[&Import], added: &[&s
         let guests: Vec<&Entry> = lists[index + 1..]
             .iter()
             .filter(joins)
-            .map(|other| &other[0])
+            .flat_map(|other| other.iter())
             .filter(|guest| !unused(guest))
             .collect();
         if !guests.is_empty()
@@ -44,7 +44,9 @@ pub(crate) fn tidy_imports(document: &Document, imports: &[&Import], added: &[&s
         {
             let kept = list.iter().filter(|entry| !unused(entry));
             edits.push(join(document, list, kept.collect(), &guests));
-            edits.extend(guests.iter().map(|guest| removal(document, guest.statement, &[])));
+            let mut emptied: Vec<Node> = guests.iter().map(|guest| guest.statement).collect();
+            emptied.dedup();
+            edits.extend(emptied.into_iter().map(|statement| removal(document, statement, &[])));
             joined.extend(guests.iter().map(|guest| guest.statement).chain([list[0].statement]));
         }
     }

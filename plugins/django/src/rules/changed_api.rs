@@ -9,6 +9,7 @@ const HOOKS: Hooks = Hooks {
     // `makemessages` finds only the calls that are spelled `gettext` or its like.
     is_known_by_name: |row| row.owner() == "django.utils.translation",
     declare: Some(python_manifests::declare),
+    renames_overrides: false,
     ..Hooks::LIBRARY
 };
 
@@ -46,14 +47,34 @@ fn check(node: Node) -> Vec<Finding> {
 
 fn class_of(node: Node) -> Option<&'static str> {
     match last_name(node) {
-        "request" => Some("django.http.HttpRequest"),
+        "request" if index::type_of(node).is_none() => Some("django.http.HttpRequest"),
         "register" if node.file().text().contains("Library()") => Some("django.template.Library"),
         _ => None,
     }
 }
 
 fn rewriter(row: Row) -> Option<Rewriter> {
-    let remove: Rewriter =
-        |usage, _| Vec::from_iter(bodies::remove_decorator(Fix::safe("Remove the decorator"), usage));
-    (row.word() == "python_2_unicode_compatible").then_some(remove)
+    match row.word() {
+        "python_2_unicode_compatible" => Some(|usage, _| {
+            Vec::from_iter(bodies::remove_decorator(Fix::safe("Remove the decorator"), usage))
+        }),
+        "PY2" | "PY3" => Some(|usage, word| vec![branches::replace_flag(usage, word == "PY3")]),
+        "_get_choices" | "_set_choices" => {
+            Some(|usage, word| Vec::from_iter(inherited_property(usage, word)))
+        }
+        _ => None,
+    }
+}
+
+/// `super()` can read a property of the base, and cannot set one.
+fn inherited_property(usage: Node, word: &str) -> Option<Fix> {
+    let Method { call, receiver, name } = Call::of_callee(usage)?.method()?;
+    let (class, fix) = (classes::of_super(receiver)?, Fix::safe("Use the property"));
+    Some(match (word, call.exactly()) {
+        ("_set_choices", Some([value])) => {
+            let setter = format!("super({}, type(self)).choices.fset(self, ", name_of(class));
+            fix.replace(Span::new(usage.start(), value.start()), setter)
+        }
+        _ => fix.replace(Span::new(name.start(), call.node.end()), "choices"),
+    })
 }

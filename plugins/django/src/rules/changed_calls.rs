@@ -10,6 +10,7 @@ rule! {
     /// | 2 | `is_authenticated` and `is_anonymous` are attributes. |
     /// | 4 | A middleware needs `get_response`. `NullBooleanField` is only for old migrations. |
     /// | 4 | Time zones come from `zoneinfo`, and have no `localize` or `normalize`. |
+    /// | 5 | `LogoutView` and `logout_then_login` answer only a POST. |
     /// | 6 | `format_html` needs something to format. |
     ///
     /// ```python
@@ -33,7 +34,7 @@ rule! {
     tags: &["deprecation"],
     kinds: &["call"],
     words: &["NullBooleanField", "is_authenticated", "is_anonymous", "localize", "normalize", "format_html"],
-    triggers: &["Middleware"],
+    triggers: &["Middleware", "logout"],
 }
 
 fn check(node: Node) -> Option<Finding> {
@@ -66,9 +67,26 @@ fn check(node: Node) -> Option<Finding> {
                 .advice("Pass each value as an argument, so that it is escaped.");
             since("6").removed(finding.fixes(is_constant.then_some(fix)))
         }
+        "logout_then_login" => logout_then_login(call),
+        "get" if node.file().is_test() && call.positional().first()?.text().contains("logout") => {
+            let fix = Fix::speculative("Use POST").symptoms(&["405"]).replace(call.method()?.name, "post");
+            since("5").guess(Finding::new(node, "a GET logs nobody out").fix(fix))
+        }
         word if word.contains("Middleware") => middleware(call),
         _ => None,
     }
+}
+
+fn logout_then_login(call: Call) -> Option<Finding> {
+    const ON_ANY_METHOD: &str = r#"def logout_and_redirect(request, login_url=None):
+    """Logs the user out, whatever the request's method, and sends them to the login page."""
+    ${django.contrib.auth:logout}(request)
+    return ${django.shortcuts:redirect}(login_url or ${django.conf:settings}.LOGIN_URL)"#;
+    call.callee.means("django.contrib.auth.views.logout_then_login").then_some(())?;
+    let fix = Fix::speculative("Log out directly").symptoms(&["405"]);
+    let (fix, name) = recoat_table_engine::definition::provide(fix, ON_ANY_METHOD, call.node)?;
+    let fix = arguments::drop_import(fix.replace(call.callee, name), call.callee);
+    since("5").changed(Finding::new(call.callee, "this answers only a POST").fix(fix))
 }
 
 fn null_boolean(call: Call) -> Option<Finding> {

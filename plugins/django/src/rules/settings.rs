@@ -137,12 +137,7 @@ impl Settings {
         match name {
             "PASSWORD_RESET_TIMEOUT_DAYS" if self.get("PASSWORD_RESET_TIMEOUT").is_none() => {
                 let fix = Fix::safe("Give it in seconds").replace(name_span, "PASSWORD_RESET_TIMEOUT");
-                let seconds = " * 24 * 60 * 60";
-                since("4").removed(ignored(Some(if value.is("integer") {
-                    fix.insert_after(value, seconds)
-                } else {
-                    arguments::follow(fix, value, seconds)
-                })))
+                since("4").removed(ignored(Some(arguments::follow(fix, value, " * 24 * 60 * 60"))))
             }
             "CSRF_TRUSTED_ORIGINS" => {
                 let bare: Vec<Str> = value

@@ -55,7 +55,10 @@ fn check(node: Node) -> Vec<Finding> {
 fn class_of(node: Node) -> Option<&'static str> {
     match last_name(node) {
         "request" if node.means("flask.request") => Some("flask.Request"),
-        "app" | "current_app" if node.file().text().contains("flask") => Some("flask.Flask"),
+        "current_app" if node.means("flask.current_app") => Some("flask.Flask"),
+        "app" if node.file().text().contains("flask") && index::type_of(node).is_none() => {
+            Some("flask.Flask")
+        }
         "config" => node.field("object").and_then(class_of).map(|_| "flask.Config"),
         _ => None,
     }
@@ -66,6 +69,8 @@ fn rewriter(row: Row) -> Option<Rewriter> {
         "before_first_request" | "before_app_first_request" => {
             Some(|usage, word| Vec::from_iter(run_once(usage, word)))
         }
+        "signals_available" | "json_available" => Some(|usage, _| vec![branches::replace_flag(usage, true)]),
+        "PY2" => Some(|usage, _| vec![branches::replace_flag(usage, false)]),
         "json_encoder" => Some(|usage, _| Vec::from_iter(encoder(usage))),
         _ => None,
     }

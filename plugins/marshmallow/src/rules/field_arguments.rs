@@ -26,7 +26,8 @@ rule! {
     /// ```
     id: "field-arguments",
     tags: &["deprecation"],
-    kinds: &["call"],
+    kinds: &["call", "string"],
+    survey: true,
     words: &["marshmallow", "fields", "missing", "default", "validate", "load_from", "dump_to"],
 }
 
@@ -77,14 +78,50 @@ const KNOWN: [&str; 42] = [
 ];
 const ALSO_KNOWN: [&str; 6] = ["post_load", "pre_load", "tuple_fields", "unknown", "validate", "values"];
 
-const PREDICATE: &str = r#"def must(predicate):
+const PREDICATE: &str = r#"def must(predicate, message="Invalid value."):
     """A validator that refuses each value for which the predicate returns False."""
     def validate(value):
         if predicate(value) is False:
-            raise ${marshmallow:ValidationError}("Invalid value.")
+            raise ${marshmallow:ValidationError}(message)
     return validate"#;
 
+const READS: &str = "reads";
+const RENAMED: [(&str, &str); 2] = [("default", "dump_default"), ("missing", "load_default")];
+
+/// Which of the old keywords a file's constructors may take for themselves.
+pub fn survey(file: &'static File) -> Vec<(String, String)> {
+    let reads = |old: &str| {
+        let is_parameter = |node: Node| node.text() == old && node.enclosing("parameters").is_some();
+        [format!("'{old}'"), format!("\"{old}\"")].iter().any(|quoted| file.text().contains(quoted))
+            || file.root().subtree().any(is_parameter)
+    };
+    let read = RENAMED
+        .iter()
+        .filter(|(old, _)| file.text().contains("def __init__") && file.text().contains(old) && reads(old));
+    read.map(|(old, _)| (format!("{READS} {old}"), String::new())).collect()
+}
+
+/// An old keyword that is put into a dictionary of them, as in `kwargs["missing"] = 0` or `kwargs.setdefault("missing", 0)`.
+fn in_dictionary(key: Node) -> Option<Finding> {
+    let (old, new) = RENAMED.into_iter().find(|(old, _)| arguments::text_of(key) == Some(old))?;
+    let by_method = Call::of_argument(key).and_then(|(call, index)| {
+        call.method().filter(|method| index == 0 && method.name.text() == "setdefault")
+    });
+    let by_item = || key.fills("subscript", "subscript").filter(|item| item.is_target())?.field("value");
+    by_method
+        .map(|method| method.receiver)
+        .or_else(by_item)
+        .filter(|dictionary| dictionary.text().contains("kw"))?;
+    let fix = Fix::speculative(format!("Use `{new}`"))
+        .symptoms(&[&format!("argument '{old}'")])
+        .replace(Str::cast(key)?.body_span(), new);
+    since("4").guess(Finding::new(key, format!("a field refuses `{old}`")).fix(fix))
+}
+
 fn check(node: Node) -> Vec<Finding> {
+    if node.is("string") {
+        return Vec::from_iter(in_dictionary(node));
+    }
     let Some(call) = Call::cast(node).filter(|_| since("3").is_reached()) else { return Vec::new() };
     let word = library_field(call.callee);
     let is_super = call.method().is_some_and(|method| {
@@ -96,12 +133,21 @@ fn check(node: Node) -> Vec<Finding> {
     if word.is_none() && own.is_none() && !is_super {
         return Vec::new();
     }
-    // A constructor of the project's own may take any keyword.
-    let has_constructor = own.is_some_and(|class| {
-        let lineage = std::iter::once(class.name).chain(index::ancestors(class.name).iter().copied());
-        lineage.filter_map(index::class).any(|class| class.defines("__init__"))
-    });
-    let renamed = arguments::keywords(call).into_iter().map(|(name, _)| renamed(call, name));
+    // A constructor of the project's own may take any keyword, and give an old one a meaning of its own.
+    let lineage = own
+        .iter()
+        .flat_map(|class| std::iter::once(class.name).chain(index::ancestors(class.name).iter().copied()));
+    let constructors: Vec<&index::Class> =
+        lineage.filter_map(index::class).filter(|class| class.defines("__init__")).collect();
+    let has_constructor = !constructors.is_empty();
+    let is_read = |name: &Node| {
+        let readers = project::facts(&format!("{READS} {}", name.text()));
+        readers.iter().any(|fact| constructors.iter().any(|class| class.path == fact.path))
+    };
+    let renamed = arguments::keywords(call)
+        .into_iter()
+        .filter(|(name, _)| !is_read(name))
+        .map(|(name, _)| renamed(call, name));
     let others = [metadata(call, !has_constructor && !is_super), word.and_then(|word| of_class(call, word))];
     renamed.chain(others).flatten().chain(predicates(call)).collect()
 }
@@ -112,6 +158,7 @@ fn renamed(call: Call, name: Node) -> Option<Finding> {
     };
     let rename = |new: &str| Some(Fix::safe(format!("Use `{new}`")).replace(name, new));
     let new = match (name.text(), call.keyword("load_from"), call.keyword("dump_to")) {
+        ("load_from" | "dump_to", ..) if is_extra(call, name) => return None,
         ("default", ..) => "dump_default",
         ("missing", ..) => "load_default",
         ("load_from", Some(one), Some(other)) => {
@@ -133,9 +180,20 @@ fn renamed(call: Call, name: Node) -> Option<Finding> {
         .or_else(|| since("3.13").deprecated(finding("deprecated", rename(new))))
 }
 
+/// Code that ran on version 3 has had its `load_from` and `dump_to` ignored, and so has code that gives `data_key` too.
+fn is_extra(call: Call, keyword: Node) -> bool {
+    match keyword.text() {
+        "load_from" | "dump_to" => {
+            call.keyword("data_key").is_some()
+                || (recoat_sdk::packages::has_reference() && !since("3").is_crossed())
+        }
+        name => !KNOWN.contains(&name) && !ALSO_KNOWN.contains(&name),
+    }
+}
+
 fn metadata(call: Call, is_sure: bool) -> Option<Finding> {
     let mut extra = arguments::keywords(call);
-    extra.retain(|(name, _)| !KNOWN.contains(&name.text()) && !ALSO_KNOWN.contains(&name.text()));
+    extra.retain(|(name, _)| is_extra(call, *name));
     let finding = Finding::new(extra.first()?.0, "other keywords belong in `metadata`");
     let fix = |moved: &[(Node, Node)]| {
         let entries = Vec::from_iter(

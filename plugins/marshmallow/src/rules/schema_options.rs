@@ -1,6 +1,6 @@
 use recoat_upgrades::prelude::*;
 
-use crate::schemas::{kind_of, since};
+use crate::schemas::{kind_of, library_field, since};
 
 rule! {
     /// Finds schemas that rely on what marshmallow 3 or 4 no longer does for them.
@@ -9,7 +9,7 @@ rule! {
     /// |---|---|
     /// | 3 | `load` refuses unknown keys, unless `Meta` has `unknown = EXCLUDE`. |
     /// | 4 | A name in `Meta.fields` or `Meta.additional` makes no field. |
-    /// | 4 | A schema has no `context`. |
+    /// | 4 | A schema has no `context`. A subclass of `Number` names its `num_type`. |
     ///
     /// ```python
     /// from marshmallow import Schema, fields
@@ -30,7 +30,7 @@ rule! {
     ///         pass
     /// ```
     ///
-    /// The first and the last are tried only where a test fails.
+    /// The first is tried only where a test fails, and so is the last for a schema that does not read its context itself.
     id: "schema-options",
     risk: "`Raw` passes a date on as it is, where marshmallow 3 made text of it. A nested schema has a context of its own.",
     tags: &["deprecation"],
@@ -47,7 +47,7 @@ fn check(class: Node) -> Vec<Finding> {
         Some("Schema") => {
             [unknown_keys(class), inferred_fields(class), context(class)].into_iter().flatten().collect()
         }
-        Some(_) => Vec::from_iter(context_of_field(class)),
+        Some(_) => [context_of_field(class), number_type(class)].into_iter().flatten().collect(),
         None => Vec::new(),
     }
 }
@@ -111,7 +111,7 @@ fn context(class: Node) -> Option<Finding> {
         .iter()
         .filter_map(|name| index::class(name))
         .any(|base| base.defines("context"));
-    let fix = Fix::speculative("Keep a context").symptoms(&["'context'"]);
+    let fix = Fix::risky("Keep a context").symptoms(&["'context'"]);
     let fix = bodies::append(fix, class, |indent| bodies::indented(WITH_CONTEXT, indent, class).into())?;
     let finding = Finding::new(class.field("name")?, "a schema has no `context`").fix(fix);
     match class.subtree().find(|read| read.text() == "self.context") {
@@ -129,4 +129,11 @@ fn context_of_field(class: Node) -> Option<Finding> {
         .fold(Fix::risky("Read the schema's"), |fix, read| fix.replace(*read, "self.root.context"));
     let finding = Finding::new(*reads.first()?, "a field has no `context`").fix(fix);
     (!index::class_of(class)?.defines("context")).then(|| since("4").removed(finding))?
+}
+
+fn number_type(class: Node) -> Option<Finding> {
+    let base = classes::bases(class).find(|base| library_field(*base) == Some("Number"))?;
+    let fix = bodies::prepend(Fix::safe("Name the type"), class, "num_type = float");
+    (!index::class_of(class)?.defines("num_type"))
+        .then(|| since("4").removed(Finding::new(base, "`Number` has no `num_type`").fixes(fix)))?
 }

@@ -10,7 +10,7 @@ rule! {
     /// | 1.18 | `linspace` takes no float as its number of points. |
     /// | 1.23 | A list of slices is no index. |
     /// | 1.24 | Rows of different lengths need `dtype=object`. |
-    /// | 1.25 | `vstack` and its like take no generator. |
+    /// | 1.25 | `vstack` and its like take no generator. The default sort puts equal items in another order. |
     /// | 2 | `copy=False` raises an error where a copy is needed. A scalar's `repr` names its type. |
     /// | 2.2 | An empty array has no truth value. |
     /// | 2.3 | `fromstring` reads only text. |
@@ -34,7 +34,7 @@ rule! {
     id: "stricter-calls",
     tags: &["deprecation"],
     kinds: &["call", "subscript", "if_statement"],
-    words: &["numpy"],
+    words: &["numpy", "argsort", "sort_values"],
 }
 
 fn since(version: &'static str) -> Release {
@@ -57,6 +57,7 @@ fn check(node: Node) -> Vec<Finding> {
         (Some("fromstring"), _) => binary_string(call),
         (_, Some("float" | "int" | "complex")) => one_item(call),
         (_, Some("repr" | "list")) => shown_scalars(call),
+        _ if matches!(last_name(call.callee), "argsort" | "sort_values") => unstable_sort(call),
         _ => None,
     };
     Vec::from_iter(found)
@@ -126,6 +127,17 @@ fn binary_string(call: Call) -> Option<Finding> {
     let finding = Finding::new(call.callee, "`fromstring` reads no binary data")
         .fix(fix.insert_after(call.node, ".copy()"));
     (call.argument(3, "sep").is_none() && !call.has_splat()).then(|| since("2.3").removed(finding))?
+}
+
+/// Short arrays used to be sorted by insertion, which keeps equal items in their order.
+fn unstable_sort(call: Call) -> Option<Finding> {
+    let fix = Fix::speculative("Sort stably").symptoms(&["AssertionError"]).likelihood(3.0);
+    let finding = Finding::new(call.node, "equal items come in another order").fix(arguments::append(
+        fix,
+        call,
+        "kind=\"stable\"",
+    ));
+    (call.keyword("kind").is_none() && !call.has_splat()).then(|| since("1.25").guess(finding))?
 }
 
 fn one_item(call: Call) -> Option<Finding> {

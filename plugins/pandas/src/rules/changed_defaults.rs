@@ -13,6 +13,7 @@ rule! {
     /// | 2 | `get_dummies` | `dtype="uint8"` |
     /// | 2 | `to_datetime` | `format="mixed"` |
     /// | 2 | `value_counts` | Named after its series |
+    /// | 2 | `concat` | Took no types from an empty frame |
     /// | 2 | An empty `Series` | `dtype="float64"` |
     /// | 2 | `astype("datetime64")` | `"datetime64[ns]"` |
     /// | 3 | `groupby`, `pivot_table` | `observed=False` |
@@ -42,7 +43,7 @@ rule! {
     words: &[
         "mean", "median", "std", "var", "sem", "skew", "kurt", "quantile", "corr", "corrwith", "cov", "sum", "prod",
         "cumsum", "rank", "groupby", "pivot_table", "replace", "get_dummies", "to_datetime", "value_counts", "Series",
-        "astype", "stack", "pct_change",
+        "astype", "stack", "pct_change", "concat",
     ],
 }
 
@@ -79,6 +80,7 @@ fn check(node: Node) -> Vec<Finding> {
         {
             guess(old_default("2", "dtype", "\"float64\"", &["dtype"]))
         }
+        (Some("concat"), _) => Vec::from_iter(empty_first(call)),
         (Some(_), _) | (_, None) => Vec::new(),
         (_, Some(method)) if NUMERIC.contains(&word) || NUMERIC_IN_GROUPS.contains(&word) => {
             let classes: &[&str] = if NUMERIC.contains(&word) {
@@ -130,6 +132,16 @@ fn check(node: Node) -> Vec<Finding> {
             _ => Vec::from_iter(changed_result(method)),
         },
     }
+}
+
+/// For a frame that starts empty and is added to.
+fn empty_first(call: Call) -> Option<Finding> {
+    let list = call.argument(0, "objs")?.of_kind("list")?;
+    let [first, second] = Vec::from_iter(list.parts())[..] else { return None };
+    let fix = Fix::speculative("Leave out an empty frame").symptoms(&["dtype"]).likelihood(2.0);
+    let fix = fix.insert_after(list, code![" if ", builtin("len"), "(", first, ") else [", second, "]"]);
+    (arguments::is_inert(first) && !second.is("list_splat"))
+        .then(|| since("2").guess(Finding::new(list, "an empty frame's types count").fix(fix)))?
 }
 
 fn changed_result(Method { call, receiver, name }: Method) -> Option<Finding> {

@@ -41,7 +41,10 @@ rule! {
 
 const REDUCTIONS: [&str; 13] =
     ["all", "any", "count", "max", "mean", "median", "min", "prod", "sem", "skew", "std", "sum", "var"];
-const IN_PLACE: [&str; 9] = [
+const IN_PLACE: [&str; 12] = [
+    "as_ordered",
+    "as_unordered",
+    "set_ordered",
     "add_categories",
     "remove_categories",
     "remove_unused_categories",

@@ -167,7 +167,12 @@ fn refused_arguments(Method { call, receiver, name }: Method) -> Option<Finding>
 fn made_error(call: Call) -> Option<Finding> {
     let is_it = last_name(call.callee) == "ValidationError" && crate::models::word_of(call.callee).is_some();
     let (errors, model) = is_it.then(|| call.argument(0, "errors").zip(call.argument(1, "model")))??;
-    let arguments = code![".from_exception_data(", operand(model, Precedence::Atom), ".__name__, "];
+    let title = if Type::of(model) == Some(Type::Str) {
+        model.text().to_owned()
+    } else {
+        operand(model, Precedence::Atom) + ".__name__"
+    };
+    let arguments = code![".from_exception_data(", title, ", "];
     let fix = Fix::risky("Use `from_exception_data`")
         .replace(Span::new(call.list.start(), errors.start()), arguments);
     let fix = (errors.start() < model.start() && !call.list.has_comment())

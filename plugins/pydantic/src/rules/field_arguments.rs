@@ -1,6 +1,6 @@
 use recoat_upgrades::prelude::*;
 
-use crate::models::{V2, word_of};
+use crate::models::{V2, from_typing, word_of};
 
 rule! {
     /// Finds keywords of `Field` and `constr` that pydantic 2 refuses, ignores or deprecates.
@@ -149,12 +149,16 @@ fn anchored(fix: Fix, pattern: Node) -> Option<Fix> {
 }
 
 fn literal(call: Call, flag: Node) -> Option<Fix> {
-    let fix = arguments::remove(Fix::risky("Use `Literal`"), call, &[flag]);
+    let fix = Fix::risky("Use `Literal`");
     if flag.is("false") {
-        return Some(fix);
+        return Some(arguments::remove(fix, call, &[flag]));
     }
     let (field, default) = (bodies::Assignment::cast(call.node.statement()?)?, call.argument(0, "default")?);
-    let annotation = code![import("typing").name("Literal"), "[", default, "]"];
+    let fix = match call.arguments().len() {
+        2 if !call.list.has_comment() => arguments::drop_import(fix.replace(call.node, default), call.callee),
+        _ => arguments::remove(fix, call, &[flag]),
+    };
+    let annotation = code![from_typing("Literal", (3, 8)), "[", default, "]"];
     Some(match field.annotation {
         Some(old) => fix.replace(old, annotation),
         None => fix.insert_after(field.name, code![": ", annotation]),

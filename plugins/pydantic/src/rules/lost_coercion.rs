@@ -49,11 +49,13 @@ fn check(class: Node) -> Vec<Finding> {
         let fix = Fix::safe(format!("Set `{key}`")).symptoms(symptoms);
         Some(Finding::new(name, message).fix(configure(fix, class, key, value)?))
     };
-    let has_text = fields(class).any(|field| {
+    let is_text = |field: &Assignment| {
         field.annotation.is_some_and(|annotation| annotation.text().to_lowercase().contains("str"))
-    });
-    let numbers = setting("coerce_numbers_to_str", "True", "a number is refused for text", &["valid string"])
-        .filter(|_| has_text);
+    };
+    let refusals = Vec::from_iter(fields(class).filter(is_text).map(|field| refusal(field, "valid string")));
+    let refusals = Vec::from_iter(refusals.iter().map(String::as_str));
+    let numbers = setting("coerce_numbers_to_str", "True", "a number is refused for text", &refusals)
+        .filter(|_| !refusals.is_empty());
     let numbers = numbers
         .and_then(|finding| if is_given_number(class) { V2.changed(finding) } else { V2.guess(finding) });
     let looks_around = ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|start| class.text().contains(start))
@@ -82,6 +84,12 @@ fn check(class: Node) -> Vec<Finding> {
         .collect()
 }
 
+/// The symptom of an error about one field, which goes by its alias if it has one.
+fn refusal(field: Assignment, words: &str) -> String {
+    let alias = crate::models::declaration(field).and_then(|call| arguments::text_of(call.keyword("alias")?));
+    format!("{}\t{words}", alias.unwrap_or(field.name.text()))
+}
+
 /// Whether the file makes this model with a number for a field of text.
 fn is_given_number(class: Node) -> bool {
     let uses = class.field("name").and_then(Node::binding).map_or(&[][..], |variable| &variable.uses);
@@ -104,7 +112,7 @@ fn of_field(field: Assignment) -> Vec<Finding> {
     let pydantic = |name: &str| import("pydantic").name(name);
     let guess = |title: &str, symptoms: &[&str]| Fix::speculative(title).symptoms(symptoms);
     let annotate = |fix: Fix, inner: Node, more: Code| {
-        fix.wrap(inner, code![import("typing").name("Annotated"), "["], code![", ", more, "]"])
+        fix.wrap(inner, code![crate::models::from_typing("Annotated", (3, 9)), "["], code![", ", more, "]"])
     };
     let mut fixes = Vec::new();
     let several = |members: &[Node]| members.iter().filter(|member| !member.is("none")).count() > 1;
@@ -122,7 +130,7 @@ fn of_field(field: Assignment) -> Vec<Finding> {
     {
         let inner = inner.fills("attribute", "object").unwrap_or(inner);
         if inner.is_builtin("int") {
-            let fix = guess("Cut the fraction off", &["fractional part"]);
+            let fix = guess("Cut the fraction off", &[&refusal(field, "fractional part")]);
             fixes.push(annotate(fix, inner, code![pydantic("BeforeValidator"), "(int)"]));
         } else if word_of(inner).is_some_and(|word| word.ends_with("Url") || word.ends_with("Dsn")) {
             let more = code![pydantic("AfterValidator"), "(str), ", pydantic("PlainSerializer"), "(str)"];

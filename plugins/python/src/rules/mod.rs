@@ -8,6 +8,7 @@ pub mod deprecated_module;
 pub mod enum_format;
 pub mod format_call;
 pub mod future_annotations;
+pub mod import_hook;
 pub mod lru_cache;
 pub mod missing_type_hints;
 pub mod mutable_default;

@@ -34,18 +34,32 @@ rule! {
     /// banner = pkgutil.get_data("shop", "banner.txt")
     /// ```
     ///
-    /// If the project declares a Python that lacks the successor, the fix is made only where a failing test needs it.
+    /// A file that also uses something with no successor is only reported. If the project declares a Python that lacks the successor, the fix is made only where a failing test needs it.
     ///
     #[doc = docs!()]
     id: "pkg-resources",
     risk: "A distribution of `importlib.metadata` has other attributes, apart from `version`.",
     tags: &["deprecation"],
-    kinds: &["import_statement", "import_from_statement"],
+    kinds: &["module"],
     words: WORDS,
 }
 
-fn check(statement: Node) -> Vec<Finding> {
-    if statement.file().is_python2() { Vec::new() } else { TABLE.findings(statement) }
+fn check(module: Node) -> Vec<Finding> {
+    let imports =
+        module.subtree().filter(|node| node.kind().starts_with("import_") && !module.file().is_python2());
+    let findings: Vec<Finding> = imports.flat_map(|statement| TABLE.findings(statement)).collect();
+    // Its objects do not mix with those of its successors, so a file leaves it wholly or not at all.
+    let is_whole = findings.iter().all(Finding::has_fix) && !reads_other_names(module);
+    findings.into_iter().map(|finding| finding.revise_fixes(|fix| is_whole.then_some(fix))).collect()
+}
+
+fn reads_other_names(module: Node) -> bool {
+    let reads = module
+        .subtree()
+        .filter(|node| node.field("object").is_some_and(|object| object.text() == "pkg_resources"));
+    reads
+        .map(last_name)
+        .any(|word| word != "Requirement" && TABLE.name(&format!("pkg_resources.{word}")).is_empty())
 }
 
 fn is_gone() -> bool {
@@ -64,6 +78,9 @@ fn on_python(fix: Fix, needed: (u32, u32)) -> Fix {
 }
 
 fn adapt(fix: Fix, row: Row, usage: Node) -> Option<Fix> {
+    if row.word() == "working_set" && usage.fills("attribute", "object").is_some() {
+        return None;
+    }
     let needed = match row.word() {
         "iter_entry_points" | "load_entry_point" => (3, 10),
         "resource_stream" | "resource_exists" | "resource_isdir" | "resource_listdir" => (3, 9),

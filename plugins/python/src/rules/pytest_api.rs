@@ -43,6 +43,7 @@ fn check(node: Node) -> Vec<Finding> {
 /// pytest passes its objects by the names of the parameters.
 fn class_of(node: Node) -> Option<&'static str> {
     match last_name(node) {
+        _ if index::type_of(node).is_some() => None,
         "request" => Some("_pytest.fixtures.FixtureRequest"),
         "metafunc" => Some("_pytest.python.Metafunc"),
         "item" | "node" => Some("_pytest.nodes.Node"),

@@ -1,4 +1,3 @@
-use recoat_sdk::python::remove_statement;
 use recoat_upgrades::prelude::*;
 
 rule! {
@@ -34,38 +33,9 @@ fn check(statement: Node) -> Option<Finding> {
     let fix = Fix::safe("Keep only the branch that runs");
     let names = condition.subtree().filter(|name| name.is("identifier") && name.field_name() != "attribute");
     let fix = names.fold(fix, arguments::drop_import);
-    let fix = match (truth, statement.field("alternative")) {
-        (true, _) => keep_only(fix, statement, statement),
-        (false, None) => (!statement.has_comment()).then(|| remove_statement(fix, statement)),
-        (false, Some(next)) if next.is("elif_clause") => {
-            let dead = Span::new(statement.start(), next.start() + "el".len() as u32);
-            (!has_comment(statement, dead)).then(|| fix.delete(dead))
-        }
-        (false, Some(otherwise)) => keep_only(fix, statement, otherwise),
-    };
+    let fix = branches::keep_live(fix, statement, truth);
     let outcome = if truth { "true" } else { "false" };
     Some(Finding::new(condition, format!("this is {outcome} on every supported Python")).fixes(fix))
-}
-
-fn has_comment(statement: Node, span: Span) -> bool {
-    statement
-        .subtree()
-        .any(|node| node.is("comment") && span.start <= node.start() && node.start() < span.end)
-}
-
-fn keep_only(fix: Fix, statement: Node, branch: Node) -> Option<Fix> {
-    let (block, file) = (branch.child("block")?, statement.file());
-    let (outer, inner) = (statement.indent()?, block.parts().next()?.indent()?);
-    let after_header = bodies::line_end(branch.child(":")?).end;
-    // The branch may begin with a comment, which is not part of its block.
-    let first = branch.subtree().find(|node| node.start() > after_header)?;
-    let last = block.subtree().filter(|node| node.children().next().is_none()).last()?;
-    let head = Span::new(statement.start(), first.start());
-    let tail = Span::new(bodies::line_end(last).end, file.line_at(statement.end()).end);
-    if has_comment(statement, head) || has_comment(statement, tail) {
-        return None;
-    }
-    Some(bodies::reindent(fix.delete(head).delete(tail), first, last, inner, outer))
 }
 
 /// The truth of a check, if it is the same from the oldest Python on.

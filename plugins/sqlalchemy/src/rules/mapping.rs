@@ -6,7 +6,7 @@ rule! {
     /// Finds uses of the ORM that SQLAlchemy 2 refuses.
     ///
     /// A loader or a join names a relationship by its attribute, and not by a string. A relationship's annotation needs
-    /// `Mapped`.
+    /// `Mapped`. Where a test fails, it also tries `attrs` for `iterate_properties`, which no longer sets up back references.
     ///
     /// ```python
     /// from sqlalchemy.orm import joinedload
@@ -23,10 +23,10 @@ rule! {
     /// A string has a fix only if the function shows the class that is queried.
     id: "mapping",
     tags: &["deprecation"],
-    kinds: &["call"],
+    kinds: &["call", "attribute"],
     words: &[
         "contains_eager", "defaultload", "defer", "joinedload", "lazyload", "load_only", "noload", "raiseload",
-        "selectinload", "subqueryload", "undefer", "join", "outerjoin", "relationship",
+        "selectinload", "subqueryload", "undefer", "join", "outerjoin", "relationship", "iterate_properties",
     ],
 }
 
@@ -45,7 +45,7 @@ const LOADERS: [&str; 11] = [
 ];
 
 fn check(node: Node) -> Vec<Finding> {
-    let Some(call) = Call::cast(node) else { return Vec::new() };
+    let Some(call) = Call::cast(node) else { return Vec::from_iter(unconfigured(node)) };
     let word = last_name(call.callee);
     let entity = match word {
         "relationship" => return Vec::from_iter(annotated(call)),
@@ -120,6 +120,12 @@ fn joined_pair(call: Call) -> Option<Finding> {
     let is_sure = queried(call.node).is_some();
     let finding = Finding::new(pair, "a join takes no tuple").fix(fix.symptoms(&["Join target"]));
     (Type::of(call.method()?.receiver).is_none()).then(|| V2.removed_if(finding, is_sure))?
+}
+
+fn unconfigured(read: Node) -> Option<Finding> {
+    let name = read.field("attribute").filter(|name| name.text() == "iterate_properties")?;
+    let fix = Fix::speculative("Use `attrs`").likelihood(3.0).replace(name, "attrs");
+    V2.guess(Finding::new(name, "the mappers are not configured first").fix(fix))
 }
 
 fn annotated(call: Call) -> Option<Finding> {

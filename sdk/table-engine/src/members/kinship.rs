@@ -222,7 +222,7 @@ fn by_bare_name(row: Row, name: &str) -> Relation {
 
 /// Adds to what the index knows: a row may list functions that make an instance, and a package declares what it returns.
 fn class_of_instance(row: Row, node: Node, depth: u32) -> Option<&'static str> {
-    if let Some(class) = index::type_of(node).or_else(|| (row.engine.hooks.class_of)(node)) {
+    if let Some(class) = (row.engine.hooks.class_of)(node).or_else(|| index::type_of(node)) {
         return Some(class);
     }
     let (node, depth) = (node.unwrapped(), depth.checked_sub(1)?);

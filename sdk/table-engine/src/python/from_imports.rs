@@ -98,6 +98,11 @@ impl Entry {
             return Vec::new();
         }
         if row.change.kind == Kind::Module && row.change.names.iter().any(|name| name == row.name) {
+            let all_leave =
+                || self.is_private() && self.variable.uses.iter().all(|usage| self.is_routed(*usage));
+            if row.change.split_into().is_some() && row.change.requires.is_some() && all_leave() {
+                return Vec::new();
+            }
             return Vec::from_iter(row.new_module(&self.imported).as_deref().map(moved));
         }
         if let Some(code) = &row.change.define {
