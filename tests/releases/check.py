@@ -1,4 +1,4 @@
-"""Checks every row of the built-in tables against the real releases before and after the change that it names.
+"""Checks every row of the built-in tables against the real releases before and after its change.
 
     python3 tests/releases/check.py [TABLE]...
 
@@ -34,7 +34,9 @@ def expand(pattern):
 class Row:
     def __init__(self, table, keys):
         dated = "removed" in keys or "deprecated" in keys
-        self.keys = {key: table[key] for key in ("removed", "deprecated") if key in table and not dated} | keys
+        self.keys = {
+            key: table[key] for key in ("removed", "deprecated") if key in table and not dated
+        } | keys
         self.names = expand(keys.get("name") or keys["module"])
         self.proof = PROOFS["changes"].get(keys.get("id", self.names[0]))
         replaces = any(key in keys for key in ("to", "value", "define", "call"))
@@ -51,7 +53,9 @@ class Row:
             if "module" in self.keys:
                 found.append(to.removesuffix(".*"))
             else:
-                found.append(to.replace("*", word).replace(":", ".") if re.search("[.:]", to) else f"{owner}.{to}")
+                found.append(
+                    to.replace("*", word).replace(":", ".") if re.search("[.:]", to) else f"{owner}.{to}"
+                )
         codes = [code for key in ("call", "value", "define") for code in listed(self.keys.get(key))]
         for code in [*codes, *self.keys.get("add", {}).values()]:
             for module, imported, rest in re.findall(r"\$\{([\w.]*):?(\w*)\}((?:\.\w+)*)", code):
@@ -75,7 +79,9 @@ class Row:
             return positional[: len(self.keys["parameters"])] == self.keys["parameters"]
         if "add" in self.keys:
             return all(defaults.get(name) != EMPTY for name in self.keys["add"])
-        return all(defaults.get(name) == value.replace('"', "'") for name, value in self.keys["defaults"].items())
+        return all(
+            defaults.get(name) == value.replace('"', "'") for name, value in self.keys["defaults"].items()
+        )
 
 
 def takes(said, keyword):
@@ -90,7 +96,9 @@ class History:
         self.is_python = table["package"] == "python"
         self.rows = [Row(table, keys) for keys in table["change"]]
         names = {other for row in self.rows for name in row.names for other in [name, *row.successors(name)]}
-        self.releases = answers(table["package"].lower(), names, {row.proof for row in self.rows if row.proof})
+        self.releases = answers(
+            table["package"].lower(), names, {row.proof for row in self.rows if row.proof}
+        )
 
     def around(self, version):
         """The last release before a version, and the one that it names."""
@@ -106,7 +114,11 @@ class History:
             return []
         faults = [*self.faults_of_removal(row, name), *self.faults_of_successors(row, name)]
         # A subclass that some releases lack is listed for what it inherits from the row's first class.
-        is_heir = name.endswith(row.names[0].rpartition(".")[2]) and name != row.names[0] and "member" not in row.keys
+        is_heir = (
+            name.endswith(row.names[0].rpartition(".")[2])
+            and name != row.names[0]
+            and "member" not in row.keys
+        )
         owners = [release["names"][name]["in_class"] for release in self.releases.values()]
         return [] if is_heir and any(owners) and not all(owners) else faults
 
@@ -116,7 +128,9 @@ class History:
             is_due = key in row.keys and "removed" in row.keys and "keeps" not in row.keys
             pair = self.around(row.version(key)) if is_due else None
             if pair and (None in pair or [row.is_old(name, release) for release in pair] != expected):
-                works = [spelled(each) for each, release in self.releases.items() if row.is_old(name, release)]
+                works = [
+                    spelled(each) for each, release in self.releases.items() if row.is_old(name, release)
+                ]
                 yield f"was not {key} in {row.keys[key]}; it works in {', '.join(works) or 'none'}"
         if "removed" not in row.keys and not row.is_old(name, self.releases[max(self.releases)]):
             yield "has no `removed`, but fails in the last release"
@@ -127,11 +141,17 @@ class History:
                 yield f"does not work in {spelled(at)}, where it is said to be deprecated"
 
     def faults_of_successors(self, row, name):
-        first = row.version("since") or row.version("deprecated") or row.version("removed") or max(self.releases)
-        due = {min(each for each in self.releases if each >= first), row.version("removed")} & set(self.releases)
+        first = (
+            row.version("since") or row.version("deprecated") or row.version("removed") or max(self.releases)
+        )
+        due = {min(each for each in self.releases if each >= first), row.version("removed")} & set(
+            self.releases
+        )
         for version in due - {GAP[0]}:
             said = self.releases[version]["names"]
-            missing = [new for new in row.successors(name) if not said[new]["exists"] and new not in PROOFS["unseen"]]
+            missing = [
+                new for new in row.successors(name) if not said[new]["exists"] and new not in PROOFS["unseen"]
+            ]
             heir = said[row.successors(name)[0] if "to" in row.keys else name]
             if "call" not in row.keys and heir.get("parameters") and not row.proof:
                 wanted = [*row.keys.get("keywords", {}).values(), *row.keys.get("add", {})]
@@ -151,7 +171,9 @@ def main(paths):
         history = History(tomllib.loads(path.read_text()))
         for row in history.rows:
             count += len(row.names)
-            faults += [f"{path.name}: {name} {fault}" for name in row.names for fault in history.faults(row, name)]
+            faults += [
+                f"{path.name}: {name} {fault}" for name in row.names for fault in history.faults(row, name)
+            ]
     print(*faults, f"{count} names, {len(faults)} faults", sep="\n")
     return bool(faults)
 

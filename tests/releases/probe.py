@@ -63,7 +63,11 @@ def find(name):
 
 
 def is_marked(thing):
-    doc = inspect.cleandoc(getattr(thing, "__doc__", None) or "") if callable(thing) or hasattr(thing, "fget") else ""
+    doc = (
+        inspect.cleandoc(getattr(thing, "__doc__", None) or "")
+        if callable(thing) or hasattr(thing, "fget")
+        else ""
+    )
     if inspect.isclass(thing):
         thing = vars(thing).get("__init__", vars(thing).get("__new__"))
     body = source_of(thing).replace(getattr(thing, "__doc__", None) or "\0", "") if thing is not None else ""

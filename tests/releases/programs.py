@@ -2,9 +2,9 @@
 
     python3 tests/releases/programs.py RECOAT PLUGIN [--update]
 
-Each function of tests/fixtures/upgrades/PLUGIN/before.py whose name begins with `case_` must fail or answer differently
-on the new release, and give its old answer again after `recoat migrate`. One that begins with `kept_` must need no
-change. The result must be after.py.
+Each function of tests/fixtures/upgrades/PLUGIN/before.py whose name begins with `case_` must fail or answer
+differently on the new release, and give its old answer again after `recoat migrate`. One that begins with
+`kept_` must need no change. The result must be after.py.
 """
 
 import difflib
@@ -51,15 +51,39 @@ def main(recoat, plugin, update=False):
         program = Path(folder, "app.py")
         program.write_text(source)
         expected, untouched = answers(old, folder, names), answers(new, folder, names)
-        faults = [f"{name} {answer} on the old release" for name, answer in expected.items() if "raises" in answer]
-        faults += [f"{name} needs no upgrade" for name in names if "case_" in name and untouched[name] == expected[name]]
+        faults = [
+            f"{name} {answer} on the old release" for name, answer in expected.items() if "raises" in answer
+        ]
+        faults += [
+            f"{name} needs no upgrade"
+            for name in names
+            if "case_" in name and untouched[name] == expected[name]
+        ]
         tests = "".join(TEST.format(name=name, answer=answer) for name, answer in expected.items())
-        Path(folder, "test_app.py").write_text(f"import unittest\n\nimport app\n\n\nclass Cases(unittest.TestCase):{tests}")
-        command = [recoat, "migrate", "--apply", "--runner", "unittest", "--python", new, "--reference-python", old]
+        Path(folder, "test_app.py").write_text(
+            f"import unittest\n\nimport app\n\n\nclass Cases(unittest.TestCase):{tests}"
+        )
+        command = [
+            recoat,
+            "migrate",
+            "--apply",
+            "--runner",
+            "unittest",
+            "--python",
+            new,
+            "--reference-python",
+            old,
+        ]
         done = subprocess.run([*command, "--ignore", "derived"], cwd=folder, capture_output=True, text=True)
         result, restored = program.read_text(), answers(new, folder, names)
-    faults += [f"{name} gives {restored[name]}, not {expected[name]}" for name in names if restored[name] != expected[name]]
-    faults += [f"recoat exits {done.returncode}:\n{done.stdout}{done.stderr[-1000:]}"] if done.returncode else []
+    faults += [
+        f"{name} gives {restored[name]}, not {expected[name]}"
+        for name in names
+        if restored[name] != expected[name]
+    ]
+    faults += (
+        [f"recoat exits {done.returncode}:\n{done.stdout}{done.stderr[-1000:]}"] if done.returncode else []
+    )
     if update:
         (fixture / "after.py").write_text(result)
     after = (fixture / "after.py").read_text()

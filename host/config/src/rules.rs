@@ -14,7 +14,7 @@ use crate::error::Error;
 use crate::home::Home;
 use crate::pin::Pin;
 use crate::plugin_files::{self, PluginFile};
-use crate::policy::Policies;
+use crate::policy::{Policies, gives_way};
 use crate::scope::{Candidate, Scope};
 use crate::settings::options::Options;
 use crate::settings::shared::SharedSettings;
@@ -326,12 +326,6 @@ impl Rules {
 /// Whether the rule is about files that are read as Python 2.
 pub fn is_porting(rule: &Rule) -> bool {
     rule.dialects.iter().any(|dialect| dialect == "python2")
-}
-
-/// Whether a built-in plugin leaves its name to any other. One for a library does, since a team's own rules for that
-/// library have the same natural name, and it guards nothing.
-pub(crate) fn gives_way(built_in: &Plugin) -> bool {
-    !built_in.manifest.libraries.is_empty()
 }
 
 /// The user's plugin may take the place of a built-in one or a project's. A project's takes only that of a library's.

@@ -121,6 +121,10 @@ impl Search<'_> {
             }
             let pair = old.as_ref().zip(new.as_ref().map(|new| &new.definition));
             let was_there = self.versions.was_there(&name);
+            // What stood beside a private name all along had another job, as `order_by` has beside `_order_by`.
+            if was_there && is_private(self.word()) {
+                continue;
+            }
             let likeness = pair
                 .and_then(|(old, new)| body_likeness(old, new))
                 .filter(|share| *share >= LEAST_BODY_LIKENESS);

@@ -83,7 +83,10 @@ impl Search<'_> {
 
     fn by_value(&mut self, code: &[Term]) {
         let is_literal = matches!(code, [Term::Text(_)]);
-        let is_usable = if is_literal { !self.is_about_version() } else { self.kind != Kind::Member };
+        // A class's variable in lower case is as a rule only where the state of its instances starts.
+        let is_constant = self.kind != Kind::Member || !self.word().contains(char::is_lowercase);
+        let is_usable =
+            if is_literal { is_constant && !self.is_about_version() } else { self.kind != Kind::Member };
         let is_standard = |term: &Term| match term {
             Term::Global(name) => {
                 self.versions.package_of(name).is_some_and(|package| package == STANDARD_LIBRARY)

@@ -90,7 +90,7 @@ class Plugin:
     guide: str = ""
     """A migration guide in Markdown, for `recoat docs`."""
     libraries: Mapping[str, str] = field(default_factory=dict)
-    """The packages that it is about, each with the module that code imports. It is idle where none is used."""
+    """The packages that it is about, each with its module. It is idle where none is used."""
     options: Mapping[str, Option] = field(default_factory=dict)
     read: Sequence[str] = ()
     """Globs of other files that it asks to read."""

@@ -128,7 +128,14 @@ impl Engine {
             let folder = file.path().rsplit('/').nth(1).unwrap_or_default();
             let module = if module.ends_with('.') { folder } else { module };
             starred.extend(list.starts_with('*').then_some(module));
-            for name in words(list).filter(|name| follows || old.contains(name)) {
+            // An import from `django.conf.urls` reads nothing of the project's own `urls`.
+            let is_rows = |name: &str| {
+                let is_it = |full: &String| names::last(full) == name && names::parent(full) == module;
+                module.contains('.')
+                    && old.contains(name)
+                    && self.changes().any(|change| change.names.iter().any(is_it))
+            };
+            for name in words(list).filter(|name| (follows || old.contains(name)) && !is_rows(name)) {
                 let is_idle = counts.get(name) == Some(&1) && !list.contains(" as ");
                 note(module, name, if is_idle { IDLE } else { "" });
             }

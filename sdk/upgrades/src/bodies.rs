@@ -108,7 +108,7 @@ pub fn prepend(fix: Fix, class: Node, line: impl Into<Code>) -> Option<Fix> {
 /// Adds code at the end of a class or a module, after a blank line. See [`indented`].
 pub fn append(fix: Fix, owner: Node, code: impl FnOnce(&str) -> Code) -> Option<Fix> {
     let (indent, last) = (indent_of(owner)?, statements(owner).last()?);
-    let end = last.subtree().filter(|node| node.children().next().is_none()).last()?;
+    let end = last.subtree().rfind(|node| node.children().next().is_none())?;
     Some(fix.insert_after(line_end(end), code!["\n", code(indent)]))
 }
 

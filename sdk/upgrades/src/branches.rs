@@ -41,7 +41,7 @@ fn keep_only(fix: Fix, statement: Node, branch: Node) -> Option<Fix> {
     let after_header = bodies::line_end(branch.child(":")?).end;
     // The branch may begin with a comment, which is not part of its block.
     let first = branch.subtree().find(|node| node.start() > after_header)?;
-    let last = block.subtree().filter(|node| node.children().next().is_none()).last()?;
+    let last = block.subtree().rfind(|node| node.children().next().is_none())?;
     let head = Span::new(statement.start(), first.start());
     let tail = Span::new(bodies::line_end(last).end, file.line_at(statement.end()).end);
     if has_comment(statement, head) || has_comment(statement, tail) {

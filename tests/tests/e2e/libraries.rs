@@ -99,3 +99,18 @@ fn a_function_with_no_successor_is_written_once_and_imports_are_joined() {
         assert_eq!(project.read("app.py"), after);
     }
 }
+
+#[test]
+fn a_module_that_ends_like_the_librarys_still_has_its_variable_renamed() {
+    let urls = "from django.conf.urls import url\n\nurlpatterns = [url('^$', print)]\n";
+    let project = Project::new(&[
+        ("shop/urls.py", urls),
+        ("blog/urls.py", urls),
+        ("requirements.txt", "Django==4.2\n"),
+    ]);
+    migrate(&project, &[]);
+    assert_eq!(
+        project.read("shop/urls.py"),
+        "from django.urls import re_path\n\nurlpatterns = [re_path('^$', print)]\n"
+    );
+}

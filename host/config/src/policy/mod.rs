@@ -13,7 +13,6 @@ use recoat_plugin::{Capabilities, Origin, Plugin};
 use crate::error::{Error, PolicyError};
 use crate::pin::{Digest, Key, Subject};
 use crate::policy::file::Policy;
-use crate::rules::gives_way;
 use crate::scope::Scope;
 use crate::settings::options::Options;
 use crate::settings::shared::Grant;
@@ -180,4 +179,10 @@ impl Policies {
         let cut = grants::beyond(&wanted, &granted);
         Ok((!cut.is_empty()).then(|| format!("Policy does not let `{name}` {}.", grants::describe(&cut))))
     }
+}
+
+/// Whether a built-in plugin leaves its name to any other. One for a library does, since a team's own rules for that
+/// library have the same natural name, and it guards nothing.
+pub(crate) fn gives_way(built_in: &Plugin) -> bool {
+    !built_in.manifest.libraries.is_empty()
 }

@@ -28,6 +28,15 @@ fn a_copy_of_the_old_major_version_is_no_successor() {
 }
 
 #[test]
+fn private_state_has_no_successor_in_its_first_value_or_its_public_twin() {
+    let kept = "class Query:\n    def order_by(self, key): ...\n";
+    let upgrade = Upgrade::new(&format!("{kept}    _order_by = False\n    LIMIT = 20\n"), kept);
+    let rows = |word: &str| upgrade.rows(&Gap::Member { class: "acme.Query".into(), word: word.into() }, "");
+    assert_eq!(rows("_order_by"), [""; 0]);
+    assert!(rows("LIMIT")[0].starts_with(r#"value = "20""#));
+}
+
+#[test]
 fn a_compatibility_module_gives_what_python_3_got_from_it() {
     let standard =
         "# file: ../operator.py\nclass methodcaller: ...\n# file: ../urls.py\ndef quote(text): ...\n";

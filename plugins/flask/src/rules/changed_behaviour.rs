@@ -31,12 +31,16 @@ rule! {
     risk: "Passwords that were stored with a plain hash can no longer be checked.",
     tags: &["deprecation"],
     kinds: &["call", "attribute", "subscript"],
-    words: &["Flask", "json", "get_json", "JSON_SORT_KEYS", "JSON_AS_ASCII", "set_cookie", "delete_cookie", "generate_password_hash"],
+    words: &["Flask", "json", "get_json", "JSON_SORT_KEYS", "JSON_AS_ASCII", "set_cookie", "delete_cookie", "generate_password_hash", "authorization"],
 }
 
 fn check(node: Node) -> Option<Finding> {
     let Some(call) = Call::cast(node) else {
-        return if node.is("subscript") { json_setting(node) } else { request_json(node) };
+        return if node.is("subscript") {
+            json_setting(node).or_else(|| token(node))
+        } else {
+            request_json(node)
+        };
     };
     match last_name(call.callee) {
         "Flask" => absolute_redirects(call),
@@ -57,6 +61,18 @@ fn json_setting(item: Node) -> Option<Finding> {
     let fix = Fix::risky("Set it on the provider")
         .replace(Span::new(config.field("attribute")?.start(), item.end()), attribute);
     Release::of("Flask", "2.3").removed(Finding::new(key, "this setting is ignored").fix(fix))
+}
+
+fn token(item: Node) -> Option<Finding> {
+    let holder =
+        item.field("value").filter(|holder| last_name(*holder).starts_with("auth") && !item.is_target())?;
+    item.field("subscript").filter(|key| arguments::text_of(*key) == Some("token"))?;
+    if item.statement()?.text().contains(".token") {
+        return None;
+    }
+    let fix = Fix::speculative("Read `token` first").wrap(item, code!["(", holder, ".token or "], ")");
+    let finding = Finding::new(item, "a bearer's token is an attribute of `Authorization`").fix(fix);
+    Release::of("Werkzeug", "2.3").guess(finding).filter(|_| arguments::is_inert(holder))
 }
 
 fn request_json(read: Node) -> Option<Finding> {

@@ -118,6 +118,17 @@ fn in_dictionary(key: Node) -> Option<Finding> {
     since("4").guess(Finding::new(key, format!("a field refuses `{old}`")).fix(fix))
 }
 
+/// An old keyword for a class that is chosen at run time, as in `FIELDS[kind](default=0)`.
+fn of_unknown(call: Call, name: Node) -> Option<Finding> {
+    let (old, new) = RENAMED.into_iter().find(|(old, _)| name.text() == *old)?;
+    let is_chosen =
+        call.callee.is("subscript") || call.callee.binding().is_some_and(|it| it.qualified.is_none());
+    let fix =
+        Fix::speculative(format!("Use `{new}`")).symptoms(&[&format!("argument '{old}'")]).where_raised();
+    let finding = Finding::new(name, format!("a field refuses `{old}`")).fix(fix.replace(name, new));
+    since("4").guess(finding).filter(|_| is_chosen)
+}
+
 fn check(node: Node) -> Vec<Finding> {
     if node.is("string") {
         return Vec::from_iter(in_dictionary(node));
@@ -131,7 +142,10 @@ fn check(node: Node) -> Vec<Finding> {
     let own =
         index::class_of(call.callee).filter(|_| word.is_none() && kind_of(call.callee) == Some("Field"));
     if word.is_none() && own.is_none() && !is_super {
-        return Vec::new();
+        return arguments::keywords(call)
+            .into_iter()
+            .filter_map(|(name, _)| of_unknown(call, name))
+            .collect();
     }
     // A constructor of the project's own may take any keyword, and give an old one a meaning of its own.
     let lineage = own

@@ -38,7 +38,7 @@ fn check(node: Node) -> Option<Finding> {
         .filter(|method| matches!(method.name.text(), "dump" | "dumps" | "load" | "loads"))?;
     let target = node.fills("assignment", "right").and_then(|assignment| assignment.field("left"));
     let pair = target.filter(|target| target.kind().contains("pattern") && target.parts().count() == 2);
-    let results = target.and_then(|name| uses_of(name)).unwrap_or_else(|| vec![node]);
+    let results = target.and_then(uses_of).unwrap_or_else(|| vec![node]);
     let reads: Vec<Node> = results.iter().filter_map(|result| result.fills("attribute", "object")).collect();
     let is_old = pair.is_some()
         || (!reads.is_empty() && reads.iter().all(|read| matches!(last_name(*read), "data" | "errors")));

@@ -82,7 +82,11 @@ fn rewriter(row: Row) -> Option<Rewriter> {
 fn adapt(fix: Fix, row: Row, usage: Node) -> Option<Fix> {
     let Some(call) = Call::of_callee(usage) else { return Some(fix) };
     let has_any = |names: &[&str]| names.iter().any(|name| call.keyword(name).is_some());
+    let is_overrides_own = call.method().is_some_and(|method| classes::of_super(method.receiver).is_some())
+        && usage.enclosing("function_definition").is_some_and(|method| name_of(method) == row.word());
     match row.word() {
+        // Its callers still come by the old name.
+        _ if is_overrides_own => None,
         "copy" if has_any(&["include", "exclude"]) => None,
         "json" if has_any(&OF_DUMPS) || has_any(&["models_as_dict"]) => None,
         "update_forward_refs" | "parse_raw"

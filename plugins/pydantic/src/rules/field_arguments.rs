@@ -141,7 +141,7 @@ fn anchored(fix: Fix, pattern: Node) -> Option<Fix> {
         (Some(text), _) if text.starts_with('^') || text.starts_with("(?") || text.starts_with(".*") => None,
         (Some(text), Some(literal)) if text.contains('|') => Some(fix.wrap(literal.body_span(), "^(?:", ")")),
         (_, Some(literal)) => Some(fix.insert_before(literal.body_span(), "^")),
-        (Some(_), None) if arguments::is_inert(pattern) && !pattern.text().contains(['"', '\'']) => {
+        (_, None) if arguments::is_inert(pattern) && !pattern.text().contains(['"', '\'']) => {
             Some(fix.wrap(pattern, "f\"^(?:{", "})\""))
         }
         _ => None,
