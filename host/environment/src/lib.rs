@@ -14,3 +14,4 @@ pub use install::login_in;
 pub use npm::error::NpmError;
 pub use npm::project::{NodeEnvironment, NpmBump, NpmProject};
 pub use npm::range::allows as npm_allows;
+pub use python::absent_package;

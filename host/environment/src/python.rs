@@ -41,6 +41,11 @@ pub fn missing(results: &[FileResult], interpreter: &Path, project: &Project) ->
     })
 }
 
+/// The package that one of [`missing`]'s reasons says is not installed at all.
+pub fn absent_package(reason: &str) -> Option<&str> {
+    Some(reason.split_once("the tests' interpreter has no ")?.1.split_once(';')?.0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

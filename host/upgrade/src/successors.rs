@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use recoat_config::Workspace;
+use recoat_environment::absent_package;
 use recoat_manifest::normalised;
 use recoat_model::without_bom;
 use recoat_report::Report;
@@ -19,9 +20,11 @@ const BUILT_IN: [&str; 5] = [
     include_str!("../../../plugins/python/tables/pkg-resources.toml"),
 ];
 
-/// The requirements of those rows whose package the report's failures show to be missing.
+/// The requirements of those rows whose package the report shows to be missing: a test failed to import it, or a fix was
+/// rejected for adding it to a manifest.
 pub fn needed(workspace: &Workspace, report: &Report) -> BTreeSet<String> {
-    let missing: BTreeSet<String> = missing_modules(report).map(normalised).collect();
+    let absent = report.rejected.iter().filter_map(|rejected| absent_package(&rejected.reason));
+    let missing: BTreeSet<String> = missing_modules(report).chain(absent).map(normalised).collect();
     if missing.is_empty() {
         return BTreeSet::new();
     }
