@@ -114,3 +114,13 @@ fn a_module_that_ends_like_the_librarys_still_has_its_variable_renamed() {
         "from django.urls import re_path\n\nurlpatterns = [re_path('^$', print)]\n"
     );
 }
+
+#[test]
+fn a_translation_whose_new_name_is_taken_is_read_from_its_module() {
+    let before = "from django.utils.translation import ugettext, ugettext_lazy as _\n\n\
+        def gettext(text):\n    return ugettext(text) + _(text)\n";
+    let project = Project::new(&[("app.py", before), ("requirements.txt", "Django==4.2\n")]);
+    migrate(&project, &[]);
+    let after = project.read("app.py");
+    assert!(after.contains("translation.gettext(text)") && !after.contains("ugettext"), "{after}");
+}

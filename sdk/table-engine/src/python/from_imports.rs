@@ -117,7 +117,9 @@ impl Entry {
         let is_plain =
             |target: &Target| target.is_beside(row) || (target.is_importable() && !target.is_builtin());
         let needs_own_fixes = !targets.iter().all(is_plain) || self.usages(row).any(Usage::needs_own_fix);
-        if (needs_own_fixes || targets.is_empty()) && self.is_private() {
+        // Once its uses have had their own fixes, the entry goes, and must not come back under an alias.
+        let is_spent = self.variable.uses.is_empty() && (self.engine.hooks.is_known_by_name)(row);
+        if (needs_own_fixes || is_spent || targets.is_empty()) && self.is_private() {
             return Vec::new();
         }
         let plan = |target: &Target| match target.module.as_str() {
