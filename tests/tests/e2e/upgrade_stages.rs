@@ -119,13 +119,14 @@ fn a_broken_use_that_no_test_runs_keeps_an_upgrade_from_being_green() {
 fn a_successor_in_another_package_is_installed_and_required() {
     // With the grant, the table adds the requirement itself. Without it, the import fails first.
     for grant in ["--grant=acme", ""] {
-        let app = App::new("'acme==1.0'", &[FETCH]);
-        app.index.publish(&Wheel::new("acme-store", "1.0", "def fetch():\n    return 'rows'\n"));
-        let table = TABLE.replace("to = 'load'", "to = 'acme_store.fetch', requires = 'acme-store>=1.0'");
+        let app = App::new("'acme==1.0'", &[SCALE]);
+        app.index.publish(&Wheel::new("acme-store", "1.0", "def double(number):\n    return number * 2\n"));
+        let table = TABLE
+            .replace("fetch', to = 'load'", "scale', to = 'acme_store.double', requires = 'acme-store>=1.0'");
         app.project.write("../acme.toml", table);
         app.upgrade(&format!("acme --apply {grant}"), 0);
         assert_eq!(app.requirements(), "['acme==2.0', 'acme-store>=1.0']");
-        assert!(app.project.read("app.py").contains("acme_store.fetch()"));
+        assert!(app.project.read("app.py").contains("acme_store.double(5)"));
     }
 }
 

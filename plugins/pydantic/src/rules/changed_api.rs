@@ -40,7 +40,7 @@ rule! {
     tags: &["deprecation"],
     kinds: KINDS,
     words: WORDS,
-    triggers: &["__config__", "ValidationError("],
+    triggers: &["__config__", "ValidationError"],
     survey: true,
 }
 

@@ -20,7 +20,7 @@ rule! {
     known_as: &["UP032"],
     dialects: &["python3"],
     kinds: &["call"],
-    triggers: &["\".format", "'.format"],
+    words: &["format"],
 }
 
 fn check(node: Node) -> Option<Finding> {

@@ -30,7 +30,7 @@ rule! {
     id: "pytest-calls",
     tags: &["deprecation"],
     kinds: &["call"],
-    triggers: &["warns(None", "pytest.mark.xfail(", "pytest.mark.skip", "pytest.raises(", "parametrize("],
+    triggers: &["warns", "xfail", "pytest.mark.skip", "pytest.raises", "parametrize"],
 }
 
 fn check(node: Node) -> Vec<Finding> {

@@ -31,7 +31,7 @@ rule! {
     tags: &["deprecation"],
     kinds: KINDS,
     words: WORDS,
-    triggers: &["paginate(", "SQLAlchemy(", ".init_app(", "db.session"],
+    triggers: &["paginate", "SQLAlchemy", "init_app", "db.session"],
     survey: true,
 }
 

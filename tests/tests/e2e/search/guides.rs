@@ -25,7 +25,7 @@ fn a_library_may_be_spelled_loosely() {
         assert_eq!(json(&project, &["docs", spelled, "change"])["library"], library, "{spelled}");
     }
     offline(&project, &["docs", "python", "print"]).exits(0).says("There is also one to python2");
-    offline(&project, &["docs", "django", "models"]).exits(2).says("no guide to `django`; there are moment");
+    offline(&project, &["docs", "celery", "tasks"]).exits(2).says("no guide to `celery`; there are ");
 }
 
 #[test]
