@@ -81,7 +81,9 @@ pub fn audit(workspace: &Workspace, stored: &PortedFiles, observer: Observer) ->
     audit.skipped.sort();
     audit.errors = analyzer.errors();
     // A plugin that failed is the likelier reason, and is reported.
-    unchecked.retain(|_| audit.errors.is_empty());
+    if !audit.errors.is_empty() {
+        unchecked.clear();
+    }
     audit.notes.extend(unchecked.into_iter().map(|path| {
         let path = if path.is_empty() { "the project" } else { path };
         format!(

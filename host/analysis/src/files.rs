@@ -37,7 +37,7 @@ pub struct Original {
     pub path: String,
     pub bytes: Vec<u8>,
     pub encoding: Encoding,
-    pub text: String,
+    pub text: Arc<String>,
     pub language: Language,
     module: String,
     pub is_test: bool,
@@ -166,7 +166,7 @@ impl Files {
             dialect: OnceLock::new(),
             bytes,
             encoding,
-            text,
+            text: Arc::new(text),
             language,
         })
     }
@@ -188,13 +188,13 @@ impl Files {
 }
 
 impl Original {
-    fn document_of(&self, text: &str, assumed: Option<Dialect>) -> Document {
+    fn document_of(&self, text: Arc<String>, assumed: Option<Dialect>) -> Document {
         let lists_exceptions = self.lists_exceptions.load(Ordering::Relaxed);
-        Document::new(text.into(), self.language, assumed).listing_exceptions(lists_exceptions)
+        Document::sharing(text, self.language, assumed).listing_exceptions(lists_exceptions)
     }
 
     fn document(&self) -> Document {
-        let document = self.document_of(&self.text, None);
+        let document = self.document_of(Arc::clone(&self.text), None);
         if self.presumed_python2 { document.presumed_python2() } else { document }
     }
 
@@ -204,8 +204,10 @@ impl Original {
 
     /// The file with its own text or an edited one. Edits never change its dialect.
     pub fn source(&self, edited: Option<&str>) -> Source {
-        let document =
-            edited.map_or_else(|| self.document(), |text| self.document_of(text, Some(self.dialect())));
+        let document = edited.map_or_else(
+            || self.document(),
+            |text| self.document_of(Arc::new(text.into()), Some(self.dialect())),
+        );
         Source {
             path: self.path.clone(),
             module: self.module.clone(),

@@ -1,6 +1,7 @@
 //! The standard plugins, which the binary carries.
 
-pub const PLUGINS: &[&[u8]] = &[
+/// A `const` would be copied into the binary for each place that names it.
+pub static PLUGINS: &[&[u8]] = &[
     include_bytes!("../../../plugins/dist/python2.wasm"),
     include_bytes!("../../../plugins/dist/python.wasm"),
     include_bytes!("../../../plugins/dist/security.wasm"),

@@ -201,7 +201,8 @@ impl Catalog {
 
     /// `state` without `ids`, the changes that build on them, and the imports that only they needed.
     pub fn without(&self, state: &ChangeSet, ids: &[ChangeId]) -> ChangeSet {
-        let rest: Vec<ChangeId> = self.in_force(state).filter(|id| !ids.contains(id)).collect();
+        let gone = ChangeSet::from_iter(ids.iter().copied());
+        let rest: Vec<ChangeId> = self.in_force(state).filter(|id| !gone.contains(*id)).collect();
         self.with(&ChangeSet::new(), &rest)
     }
 

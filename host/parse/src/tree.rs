@@ -66,6 +66,8 @@ impl Vocabulary {
 pub struct Tree {
     words: Vec<u32>,
     vocabulary: &'static Vocabulary,
+    /// False spares a search for errors.
+    may_be_damaged: bool,
 }
 
 /// A node while the tree is being built, when a language may still relabel it.
@@ -86,7 +88,7 @@ impl Tree {
     }
 
     pub(crate) fn leaf(vocabulary: &'static Vocabulary, len: u32) -> Self {
-        Self { words: vec![0, 0, len, 0, 1], vocabulary }
+        Self { words: vec![0, 0, len, 0, 1], vocabulary, may_be_damaged: true }
     }
 
     /// From nodes that each follow their descendants: a head, a start, an end and the index of the first of those.
@@ -101,7 +103,37 @@ impl Tree {
             words[place as usize * WORDS..][..WORDS].copy_from_slice(&[head, start, end, parent, after]);
             above.push((first, place));
         }
-        Self { words, vocabulary }
+        Self { words, vocabulary, may_be_damaged: false }
+    }
+
+    /// A copy of a Python tree with `pass` for the block that starts at each of these spans, which are in order.
+    pub fn with_pass_for(&self, omitted: &[Span]) -> Self {
+        let [block, statement, keyword] = [("block", true), ("pass_statement", true), ("pass", false)]
+            .map(|(name, named)| self.vocabulary.kind(name, named));
+        let (nodes, mut omitted) = (self.words.as_chunks::<WORDS>().0, omitted.iter().peekable());
+        let mut copy: Vec<[u32; WORDS]> = Vec::with_capacity(nodes.len() / 4);
+        // Each open node's place in the copy, and where its descendants end in the original.
+        let (mut open, mut index) = (Vec::<(usize, u32)>::new(), 0);
+        while let Some(&[head, start, end, _, after]) = nodes.get(index as usize) {
+            let place = copy.len() as u32;
+            copy.push([head, start, end, open.last().map_or(0, |parent| parent.0 as u32), place + 1]);
+            index += 1;
+            if after > index {
+                open.push((place as usize, after));
+            }
+            if head as u16 == block {
+                while omitted.next_if(|span| span.start < start).is_some() {}
+                if let Some(span) = omitted.next_if(|span| span.start == start) {
+                    copy.push([statement.into(), start, span.end, place, place + 3]);
+                    copy.push([keyword.into(), start, span.end, place + 1, place + 3]);
+                    index = after;
+                }
+            }
+            while let Some((done, _)) = open.pop_if(|(_, after)| *after == index) {
+                copy[done][4] = copy.len() as u32;
+            }
+        }
+        Self { words: copy.into_flattened(), ..*self }
     }
 
     /// `mend` sees each node with its parent's kind.
@@ -144,7 +176,9 @@ impl Tree {
                 continue;
             }
             while !cursor.goto_next_sibling() {
-                let Some((index, own)) = open.pop() else { return Self { words, vocabulary } };
+                let Some((index, own)) = open.pop() else {
+                    return Self { words, vocabulary, may_be_damaged: true };
+                };
                 if own {
                     words[index * WORDS + 4] = (words.len() / WORDS) as u32;
                 }
@@ -155,6 +189,9 @@ impl Tree {
 
     /// How much of the text the parser could not read, in bytes. It is 0 only for a tree with no error.
     pub fn damage(&self) -> u32 {
+        if !self.may_be_damaged {
+            return 0;
+        }
         let (mut damage, mut counted) = (0, 0);
         for &[head, start, end, ..] in self.words.as_chunks::<WORDS>().0 {
             if (head as u16 == Vocabulary::ERROR || head & MISSING != 0) && start >= counted {
@@ -163,6 +200,17 @@ impl Tree {
             }
         }
         damage
+    }
+
+    /// Gives the root the children of another tree's, whose text starts at `offset` of this one's.
+    pub(crate) fn append(&mut self, other: &Self, offset: u32) {
+        let shift = (self.words.len() / WORDS) as u32 - 1;
+        for &[head, start, end, parent, after] in &other.words.as_chunks::<WORDS>().0[1..] {
+            let parent = if parent == 0 { 0 } else { parent + shift };
+            self.words.extend([head, start + offset, end + offset, parent, after + shift]);
+        }
+        self.words[2] = other.words[2] + offset;
+        self.words[4] = (self.words.len() / WORDS) as u32;
     }
 
     /// This tree, or another of the same text if that has less damage.
@@ -188,6 +236,17 @@ impl Tree {
     #[inline]
     pub fn node(&self, id: u32) -> Option<Node<'_>> {
         ((id as usize) < self.words.len() / WORDS).then_some(Node { tree: self, id })
+    }
+
+    /// The nodes that overlap a span or border on it, from the last to the first.
+    pub fn nodes_touching(&self, span: Span) -> impl Iterator<Item = Node<'_>> {
+        let (nodes, _) = self.words.as_chunks::<WORDS>();
+        let [first, after] =
+            [span.start, span.end + 1].map(|at| nodes.partition_point(|node| node[1] < at) as u32);
+        let starting_inside = (first..after).rev().map(|id| Node { tree: self, id });
+        let starting_before =
+            first.checked_sub(1).into_iter().flat_map(|id| Node { tree: self, id }.lineage());
+        starting_inside.chain(starting_before.filter(move |node| node.span().end >= span.start))
     }
 
     /// The smallest node that holds the byte at `offset`.

@@ -1,5 +1,6 @@
 //! Calls a component, each time in a fresh instance and within the limits.
 
+use std::fmt::Write;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -114,14 +115,11 @@ impl Component {
                 ticks => Ok(UpdateDeadline::Continue(ticks)),
             }
         });
-        let asked_for = call.asked_for.then(|| ("asked-for".into(), "true".into()));
-        let oldest_python =
-            call.oldest_python.map(|(major, minor)| ("oldest-python".into(), format!("{major}.{minor}")));
         let context = types::Context {
             rules: call.rules.iter().map(|rule| rule.id.clone()).collect(),
             target: call.target.to_owned(),
             options: self.options(plugin, call),
-            attributes: asked_for.into_iter().chain(oldest_python).collect(),
+            attributes: attributes(call, source),
         };
         let result =
             compiled.instantiate(&mut store).and_then(|instance| body(&instance, &mut store, &context));
@@ -157,6 +155,23 @@ impl Component {
             });
         Reply { result, log }
     }
+}
+
+fn attributes(call: &Call, source: Option<&Arc<Source>>) -> types::Attributes {
+    let mut all = Vec::new();
+    if let Some(source) = source {
+        all.push(("path", source.path.clone()));
+        all.push(("module", source.module.clone()));
+        all.push(("is-test", source.is_test.to_string()));
+    }
+    all.extend(call.asked_for.then(|| ("asked-for", "true".into())));
+    all.extend(call.oldest_python.map(|(major, minor)| ("oldest-python", format!("{major}.{minor}"))));
+    for (rule, ids) in call.visits {
+        let mut value = rule.id.clone();
+        ids.iter().for_each(|id| _ = write!(value, " {id}"));
+        all.push(("visit", value));
+    }
+    all.into_iter().map(|(key, value)| (key.into(), value)).collect()
 }
 
 fn reported(message: String) -> Fault {

@@ -65,6 +65,8 @@ pub struct Rule {
     pub triggers: Vec<String>,
     pub words: Vec<String>,
     pub local: bool,
+    pub anchored: bool,
+    pub broken_files: bool,
     pub dialects: Vec<String>,
     pub tags: Vec<String>,
     /// Its codes in ruff, flake8 and Bandit, whose comments then suppress it.

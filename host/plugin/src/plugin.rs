@@ -45,9 +45,12 @@ enum Body {
 }
 
 /// What one call is told.
+#[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub runtime: &'a Runtime,
     pub rules: &'a [&'a Rule],
+    /// For some of the anchored rules, the ids of the only nodes that they need to check.
+    pub visits: &'a [(&'a Rule, Vec<u32>)],
     pub target: &'a str,
     /// The major and minor version of the oldest Python that the project declares for the file.
     pub oldest_python: Option<(u32, u32)>,
@@ -65,7 +68,7 @@ pub struct Reply<T> {
 }
 
 impl<T> Reply<T> {
-    fn unlogged(result: Result<T, Fault>) -> Self {
+    pub fn unlogged(result: Result<T, Fault>) -> Self {
         Self { result, log: Vec::new() }
     }
 }

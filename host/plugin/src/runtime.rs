@@ -26,7 +26,7 @@ impl Runtime {
         config.wasm_backtrace_max_frames(None);
         // The pool reserves much address space, which some systems refuse.
         let pooled = Engine::new(config.clone().allocation_strategy(pool(threads)));
-        let engine = pooled.or_else(|_| Engine::new(&config))?;
+        let engine = pooled.or_else(|_| Engine::new(recoat_wasm::spare_address_space(&mut config)))?;
 
         let mut linker = Linker::new(&engine);
         wasi::link(&mut linker)?;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use recoat_model::Span;
 use recoat_syntax::Document;
 
 #[derive(Debug)]
@@ -12,6 +13,14 @@ pub struct Source {
     /// The text is to be judged as it will run on the target, whatever old syntax is left in it.
     pub on_target: bool,
     pub document: Document,
+}
+
+impl Source {
+    /// The file without the bodies of the functions that touch no mark, if there are any.
+    pub fn abridged(&self, marks: Vec<Span>) -> Option<Self> {
+        let document = self.document.abridged(marks)?;
+        Some(Self { path: self.path.clone(), module: self.module.clone(), document, ..*self })
+    }
 }
 
 /// A project as some set of changes leaves it.

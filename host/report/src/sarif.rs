@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use recoat_model::Severity;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::audit::{Audit, Suppressed};
@@ -14,6 +15,30 @@ pub struct RuleHelp<'a> {
     pub docs: &'a str,
     pub severity: Severity,
     pub tags: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Log<R> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<R>; 1],
+}
+
+#[derive(Serialize)]
+struct Run<R> {
+    #[serde(flatten)]
+    about: Value,
+    results: R,
+}
+
+/// Makes each result only as it is written. All of them at once take ten times the room of their text.
+struct Results<'a, F>(&'a [Located], F);
+
+impl<F: Fn(&Located) -> Value> Serialize for Results<'_, F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(&self.1))
+    }
 }
 
 fn level(severity: Severity) -> &'static str {
@@ -38,7 +63,7 @@ fn message(text: &str) -> Value {
 
 impl Audit {
     /// Paths start at the repository's root. `help` gives the docs of those that it knows.
-    pub fn sarif<'a>(&self, help: impl Fn(&str) -> Option<RuleHelp<'a>>) -> Value {
+    pub fn sarif<'a>(&self, help: impl Fn(&str) -> Option<RuleHelp<'a>>) -> impl Serialize {
         let ids =
             Vec::from_iter(BTreeSet::from_iter(self.findings.iter().map(|finding| finding.rule.as_str())));
         let describe = |id: &&str| match help(id) {
@@ -51,7 +76,8 @@ impl Audit {
                 "properties": { "tags": BTreeSet::from_iter(rule.tags) },
             }),
         };
-        let result = |finding: &Located| {
+        let rules = Vec::from_iter(ids.iter().map(describe));
+        let result = move |finding: &Located| {
             let region = json!({ "startLine": finding.line, "startColumn": finding.column, "endLine": finding.end_line, "endColumn": finding.end_column });
             let file =
                 json!({ "uri": uri(&format!("{}{}", self.folder, finding.path)), "uriBaseId": "%SRCROOT%" });
@@ -80,16 +106,16 @@ impl Audit {
         });
         let mut properties = json!(self.in_force);
         properties["suppressed"] = suppressed.collect();
-        json!({
-            "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
-            "version": "2.1.0",
-            "runs": [{
-                "tool": { "driver": { "name": "Recoat", "version": self.in_force.version, "rules": Vec::from_iter(ids.iter().map(describe)) } },
-                "columnKind": "unicodeCodePoints",
-                "invocations": [{ "executionSuccessful": self.errors.is_empty(), "toolExecutionNotifications": notifications }],
-                "results": Vec::from_iter(self.findings.iter().map(result)),
-                "properties": properties,
-            }],
-        })
+        let about = json!({
+            "tool": { "driver": { "name": "Recoat", "version": self.in_force.version, "rules": rules } },
+            "columnKind": "unicodeCodePoints",
+            "invocations": [{ "executionSuccessful": self.errors.is_empty(), "toolExecutionNotifications": notifications }],
+            "properties": properties,
+        });
+        Log {
+            schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+            version: "2.1.0",
+            runs: [Run { about, results: Results(&self.findings, result) }],
+        }
     }
 }

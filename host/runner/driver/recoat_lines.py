@@ -11,6 +11,8 @@ if MYPY:
 
     from recoat_project import Project
 
+    Tracer = Tuple[Set[int], Any, Set[int], Any]
+
 # When one of these raises, its statement has nothing left to evaluate.
 LAST_STEPS = ("RAISE_VARARGS", "RERAISE", "FOR_ITER")
 
@@ -126,19 +128,20 @@ class Traced(Lines):
     def __init__(self, project):
         # type: (Project) -> None
         Lines.__init__(self, project)
-        # Keyed by identity, because equal code objects can come from different files. Each value holds
-        # its code object, so that the id is not reused.
-        self.tracers = tracers = {}  # type: Dict[int, Tuple[Any, Set[int], Any]]
-        self.numbers = {}  # type: Dict[int, Tuple[Any, Set[int]]]
-        files = self.seen
+        # Keyed by identity, because equal code objects can come from different files. Each value has the lines
+        # that this test has yet to run, the function's tracer, all its lines, and the code, whose id so stays taken.
+        self.tracers = {}  # type: Dict[int, Tracer]
+        # The same for the functions that this test has called, and for other people's, which lack no line.
+        self.called = called = {}  # type: Dict[int, Tracer]
+        self.own_called = []  # type: List[int]
 
         def on_call(frame, _event, _argument):
             # type: (Any, str, Any) -> Any
-            code = frame.f_code
-            if files.get(code.co_filename, True) is None:
-                return None
-            entry = tracers.get(id(code)) or self.watch(code)
-            return entry[2] if entry and entry[1] else None
+            try:
+                entry = called[id(frame.f_code)]
+            except KeyError:
+                entry = self.watch(frame.f_code)
+            return entry[1] if entry[0] else None
 
         self.on_call = on_call
 
@@ -153,35 +156,48 @@ class Traced(Lines):
 
     def forget(self):
         # type: () -> None
-        self.tracers.clear()
+        while self.own_called:
+            self.called.pop(self.own_called.pop(), None)
 
     def watch(self, code):
-        # type: (Any) -> Optional[Tuple[Any, Set[int], Any]]
-        seen = self.meet(code.co_filename)
+        # type: (Any) -> Tracer
+        seen, key = self.meet(code.co_filename), id(code)
         if seen is None:
-            return None
-        if id(code) not in self.numbers:
-            numbers = {line for _, line in dis.findlinestarts(code) if line}
-            # The `def` line has instructions on some versions, but no event.
-            self.numbers[id(code)] = (code, numbers - {code.co_firstlineno} or numbers)
-        missing = set(self.numbers[id(code)][1])
-        add, discard = seen.add, missing.discard
+            entry = (set(), None, set(), code)  # type: Tracer
+            # Code that is made at run time could fill the memory.
+            if not code.co_filename.startswith("<"):
+                self.called[key] = entry
+            return entry
+        if key not in self.tracers:
+            self.tracers[key] = self.tracer(code, seen)
+        entry = self.called[key] = self.tracers[key]
+        entry[0].update(entry[2])
+        self.own_called.append(key)
+        return entry
+
+    def tracer(self, code, seen):
+        # type: (Any, Set[int]) -> Tracer
+        numbers = {line for _, line in dis.findlinestarts(code) if line}
+        missing = set()  # type: Set[int]
+        add, discard, can_skip_lines = seen.add, missing.discard, sys.version_info >= (3, 7)
 
         def on_event(frame, event, argument):
             # type: (Any, str, Any) -> Any
             if event == "line":
                 line = frame.f_lineno
-                add(line)
-                discard(line)
-                # This call is still watched for an exception on its last line.
-                if not missing and sys.version_info >= (3, 7):
-                    frame.f_trace_lines = False
+                if line not in seen:
+                    add(line)
+                if line in missing:
+                    discard(line)
+                    # This call is still watched for an exception on its last line.
+                    if not missing and can_skip_lines:
+                        frame.f_trace_lines = False
             elif event == "exception":
                 self.note_exception(frame, argument[0])
             return on_event
 
-        entry = self.tracers[id(code)] = (code, missing, on_event)
-        return entry
+        # The `def` line has instructions on some versions, but no event.
+        return missing, on_event, numbers - {code.co_firstlineno} or numbers, code
 
 
 def recorder(project, wanted):

@@ -1,6 +1,6 @@
 //! One file's text, and all that can be worked out from it.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use recoat_model::{Edit, Import, ImportUse, LineIndex, Span};
 use recoat_parse::python::Scan;
@@ -39,14 +39,14 @@ impl Evidence {
 
 #[derive(Debug)]
 pub struct Document {
-    text: String,
+    text: Arc<String>,
     language: Language,
     assumed: Option<Dialect>,
     lists_exceptions: bool,
     /// The function bodies that the tree goes without.
     omitted: Vec<Span>,
     quickly: bool,
-    scan: OnceLock<Scan>,
+    scan: Arc<OnceLock<Scan>>,
     tree: OnceLock<Tree>,
     names: OnceLock<Names>,
     lines: OnceLock<LineIndex>,
@@ -55,6 +55,11 @@ pub struct Document {
 impl Document {
     /// `assumed` overrides the dialect that the text's own syntax shows.
     pub fn new(text: String, language: Language, assumed: Option<Dialect>) -> Self {
+        Self::sharing(Arc::new(text), language, assumed)
+    }
+
+    /// The same, with no copy of the text.
+    pub fn sharing(text: Arc<String>, language: Language, assumed: Option<Dialect>) -> Self {
         let (omitted, scan, tree, names, lines) = Default::default();
         Self {
             text,
@@ -73,53 +78,39 @@ impl Document {
     /// With true, `except A, b:` names two classes, as it does from Python 3.14, and is no sign of Python 2.
     #[must_use]
     pub fn listing_exceptions(self, lists_exceptions: bool) -> Self {
-        Self { lists_exceptions, ..Self::new(self.text, self.language, self.assumed) }
+        Self { lists_exceptions, ..Self::sharing(self.text, self.language, self.assumed) }
     }
 
     /// Reads the text as Python 2, unless it has syntax that only Python 3 accepts.
     #[must_use]
     pub fn presumed_python2(self) -> Self {
         let assumed = Some(self.plain_dialect().unwrap_or(Dialect::Python2));
-        Self { assumed, scan: self.scan, ..Self::new(self.text, self.language, None) }
+        Self { assumed, scan: self.scan, ..Self::sharing(self.text, self.language, None) }
     }
 
-    /// Whether a node of one of these kinds may touch a span, as far as that is known without a parse.
-    /// What an import renames may be used anywhere.
-    pub fn may_touch(&self, kinds: &[String], span: Span) -> bool {
-        let in_signatures = !kinds.is_empty() && kinds.iter().all(|kind| kind.ends_with("default_parameter"));
-        let Some(scan) = in_signatures.then(|| self.scan()).flatten().filter(|scan| scan.errors.is_empty())
-        else {
-            return true;
-        };
-        scan.is_in_signature(span) || scan.is_in_renaming(span)
-    }
-
-    /// Leaves out of the tree the bodies of the functions that touch none of `marks`, which are in
-    /// order of their ends. Names outside those bodies resolve as before, but lack their uses there.
-    pub fn abridge(&mut self, marks: &[Span]) {
-        let Some(scan) = self.scan().filter(|scan| scan.errors.is_empty() && self.tree.get().is_none())
-        else {
-            return;
-        };
-        // Under its new name, what is marked may be in any body.
-        if marks.iter().any(|mark| scan.is_in_renaming(*mark)) {
-            return;
+    /// The same file with `pass` for these function bodies, which are in order. Names outside them resolve as
+    /// before, but lack their uses there.
+    pub(crate) fn without(&self, omitted: Vec<Span>) -> Self {
+        let sound = self.tree.get().filter(|tree| tree.damage() == 0);
+        Self {
+            text: Arc::clone(&self.text),
+            scan: Arc::clone(&self.scan),
+            tree: sound.map_or_else(OnceLock::new, |tree| tree.with_pass_for(&omitted).into()),
+            names: OnceLock::new(),
+            lines: OnceLock::new(),
+            omitted,
+            ..*self
         }
-        let is_marked = |start: u32, end: u32| {
-            marks.get(marks.partition_point(|mark| mark.end <= start)).is_some_and(|mark| mark.start <= end)
-        };
-        let idle = scan.functions.iter().filter(|it| !it.has_global && !is_marked(it.start, it.body.end));
-        self.omitted = idle.map(|function| function.body).filter(|body| !body.is_empty()).collect();
+    }
+
+    /// The tree, if something has already asked for it.
+    pub fn tree_so_far(&self) -> Option<&Tree> {
+        self.tree.get()
     }
 
     /// Leaves all of the parse to tree-sitter. The tree must be the same.
     pub fn forgo_quick_parse(&mut self) {
         self.quickly = false;
-    }
-
-    #[must_use]
-    pub fn unabridged(&self) -> Self {
-        Self::new(self.text.clone(), self.language, self.assumed).listing_exceptions(self.lists_exceptions)
     }
 
     /// Why it should not be parsed, if it is minified or nested too deep.
@@ -143,7 +134,7 @@ impl Document {
         self.lines.get_or_init(|| LineIndex::new(&self.text))
     }
 
-    fn scan(&self) -> Option<&Scan> {
+    pub(crate) fn scan(&self) -> Option<&Scan> {
         (self.language == Language::Python)
             .then(|| self.scan.get_or_init(|| Scan::new(&self.text, self.lists_exceptions)))
     }
@@ -193,15 +184,15 @@ impl Document {
 
     /// The first place that could not be parsed, if something has already asked for the tree.
     pub fn first_error_so_far(&self) -> Option<SyntaxError> {
-        let tree = self.tree.get().filter(|_| self.language != Language::Text)?;
+        self.tree.get().filter(|_| self.language != Language::Text)?;
         let known = self.scan().map(|scan| scan.errors.clone()).unwrap_or_default();
-        if known.is_empty() && tree.damage() == 0 {
-            return None;
-        }
         self.with_errors_of_tree(known).into_iter().next()
     }
 
     fn with_errors_of_tree(&self, known: Vec<SyntaxError>) -> Vec<SyntaxError> {
+        if known.is_empty() && self.tree().damage() == 0 {
+            return known;
+        }
         let mut errors = known.clone();
         let mut reported = 0;
         for node in self.tree().root().subtree() {

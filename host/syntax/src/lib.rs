@@ -6,6 +6,7 @@
 mod document;
 mod excess;
 mod javascript;
+mod marks;
 mod names;
 mod outline;
 mod python;

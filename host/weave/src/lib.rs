@@ -15,6 +15,7 @@
 //! deleters is. `{1}` gives `print("%s" % xrange(2))`, and `{2, 3}` gives `print f"{range(2)}"`. Change 3 deleted
 //! text that 2 wrote, so it requires 2. Another change that deleted `(2)` would conflict with 3.
 
+mod gap_list;
 mod render;
 mod strand;
 #[cfg(test)]

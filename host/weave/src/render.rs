@@ -39,7 +39,7 @@ impl Rendered {
 
     /// The first line that comes from an original line or a later one.
     pub fn line_from(&self, original: u32) -> u32 {
-        self.origins.iter().position(|origin| *origin >= original).unwrap_or(self.origins.len()) as u32 + 1
+        self.origins.partition_point(|origin| *origin < original) as u32 + 1
     }
 }
 

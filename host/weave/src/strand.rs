@@ -6,6 +6,8 @@ use std::sync::Arc;
 use recoat_gate::{ChangeId, ChangeSet, Entry};
 use recoat_model::{Edit, Span};
 
+use crate::gap_list::GapList;
+
 /// Where new text goes among other new text in the same gap.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Order {
@@ -50,7 +52,17 @@ struct Segment {
 
 pub struct Strand {
     pieces: Vec<Piece>,
-    segments: Vec<Segment>,
+    segments: GapList<Segment>,
+    cursor: Cursor,
+}
+
+/// Where the last edit was. Edits mostly come in order, so the search for the next starts here.
+#[derive(Default)]
+struct Cursor {
+    state: ChangeSet,
+    index: usize,
+    /// How much text the segments before it show in that state.
+    offset: u32,
 }
 
 /// The text in one state.
@@ -77,7 +89,8 @@ impl Strand {
     pub fn new(text: &str) -> Self {
         let whole = Segment { piece: 0, span: Span::new(0, text.len() as u32), deleted_by: Vec::new() };
         let segments = if text.is_empty() { Vec::new() } else { vec![whole] };
-        Self { pieces: vec![Piece { text: text.to_owned(), by: None, order: Order::Replacement }], segments }
+        let pieces = vec![Piece { text: text.to_owned(), by: None, order: Order::Replacement }];
+        Self { pieces, segments: GapList::new(segments), cursor: Cursor::default() }
     }
 
     fn writer(&self, segment: &Segment) -> Option<ChangeId> {
@@ -95,7 +108,7 @@ impl Strand {
     pub fn view(&self, state: &ChangeSet) -> View {
         let (mut text, mut runs, mut passed) = (String::new(), Vec::new(), 0);
         let mut deletions = Vec::new();
-        for segment in &self.segments {
+        for segment in self.segments.starting_at(0) {
             let deleters = segment.deleted_by.iter().filter(|id| state.contains(**id));
             deletions.extend(deleters.map(|id| (text.len() as u32, *id)));
             if self.is_visible(segment, state) {
@@ -114,7 +127,16 @@ impl Strand {
 
     /// The hidden segments at an offset of the state's text, after splitting a segment that spans it.
     fn gap(&mut self, state: &ChangeSet, offset: u32) -> std::ops::Range<usize> {
-        let (mut start, mut left) = (0, offset);
+        if self.cursor.state.get_ref().storage() != state.get_ref().storage() {
+            self.cursor = Cursor { state: state.clone(), ..Cursor::default() };
+        }
+        let (mut start, mut passed) = (self.cursor.index, self.cursor.offset);
+        while start > 0 && passed >= offset {
+            start -= 1;
+            let segment = &self.segments[start];
+            passed -= if self.is_visible(segment, state) { segment.span.len() } else { 0 };
+        }
+        let mut left = offset - passed;
         while left > 0 {
             let segment = &self.segments[start];
             start += 1;
@@ -128,9 +150,9 @@ impl Strand {
             }
             left -= self.segments[start - 1].span.len();
         }
-        start
-            ..start
-                + self.segments[start..].iter().take_while(|segment| !self.is_visible(segment, state)).count()
+        (self.cursor.index, self.cursor.offset) = (start, offset);
+        let hidden = self.segments.starting_at(start).take_while(|segment| !self.is_visible(segment, state));
+        start..start + hidden.count()
     }
 
     /// Weaves in an edit of the state's text for the new change `id`, and notes in `entry` what
@@ -146,6 +168,7 @@ impl Strand {
             let span = Span::new(0, piece.text.len() as u32);
             self.segments.insert(at, Segment { piece: self.pieces.len(), span, deleted_by: Vec::new() });
             self.pieces.push(piece);
+            self.cursor.index += usize::from(at < self.cursor.index);
         }
     }
 
@@ -172,8 +195,8 @@ impl Strand {
     fn trimmers<'a>(&'a self, state: &'a ChangeSet, index: usize) -> impl Iterator<Item = ChangeId> + 'a {
         let piece = self.segments[index].piece;
         let is_hidden = move |segment: &&Segment| piece > 0 && !self.is_visible(segment, state);
-        let before = self.segments[..index].iter().rev().take_while(is_hidden);
-        let beside = before.chain(self.segments[index + 1..].iter().take_while(is_hidden));
+        let before = self.segments.range(0..index).rev().take_while(is_hidden);
+        let beside = before.chain(self.segments.starting_at(index + 1).take_while(is_hidden));
         let cut = beside.filter(move |segment| segment.piece == piece);
         cut.flat_map(|segment| segment.deleted_by.iter().copied()).filter(|id| state.contains(*id))
     }
@@ -202,8 +225,9 @@ impl Strand {
                 entry.conflicts.extend(piece.by);
             }
         }
-        at + self.segments[at..gap.end]
-            .iter()
+        at + self
+            .segments
+            .range(at..gap.end)
             .take_while(|segment| self.pieces[segment.piece].order <= new.order)
             .count()
     }

@@ -58,7 +58,7 @@ impl Sheet {
 
     fn text(&mut self, ids: &[ChangeId]) -> String {
         let rendered = self.weave.render(&self.state(ids), |_| true).remove("a.py");
-        rendered.map_or_else(|| self.weave.original("a.py").text.clone(), |file| file.text.to_string())
+        rendered.map_or_else(|| self.weave.original("a.py").text.to_string(), |file| file.text.to_string())
     }
 }
 

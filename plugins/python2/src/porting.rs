@@ -19,7 +19,12 @@ pub(crate) use porting_rules;
 
 pub fn check(rule: &Rule, node: Node, findings: &mut Vec<Finding>) {
     (rule.check)(node, findings);
-    if !findings.is_empty() && follows_dead_import(node) {
+    if findings.is_empty() {
+        return;
+    }
+    // A local rule finds its place from one function, but its fix may depend on the others.
+    node.file().require_whole();
+    if follows_dead_import(node) {
         findings.clear();
     }
     // The fixes are for Python 3 alone. Under `--from python2` the host disregards a declared Python 2.

@@ -24,6 +24,7 @@ import { show } from "./checks.js";
  * @property {string[]} [words] Triggers that count only as whole words.
  * @property {boolean} [local] A node with a finding touches one of its triggers, and it needs no function
  *   that holds none.
+ * @property {boolean} [brokenFiles] It runs only on files that have a syntax error.
  * @property {string[]} [dialects]
  * @property {string[]} [tags]
  * @property {string[]} [knownAs] Its codes in ruff, flake8 and Bandit, such as `E722`. Their comments then
@@ -54,7 +55,7 @@ import { show } from "./checks.js";
 
 const RULE_KEYS =
   "id docs risk severity default languages files kinds triggers words local dialects tags once onFailure " +
-  "knownAs onRequest upgrade survey check finish";
+  "brokenFiles knownAs onRequest upgrade survey check finish";
 const PLUGIN_KEYS = "name rules languages libraries guide options read edit survey";
 
 /**
@@ -104,9 +105,12 @@ export function plugin(declared) {
  * @param {Plugin} declared
  */
 export function manifest({ name, languages, libraries, guide, read, edit, options, rules }) {
-  const describe = (/** @type {Rule} */ { knownAs, onFailure, onRequest, finish, docs = "", ...rest }) => ({
+  const describe = (
+    /** @type {Rule} */ { brokenFiles, knownAs, onFailure, onRequest, finish, docs = "", ...rest },
+  ) => ({
     ...rest,
     docs: docs.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"),
+    "broken-files": brokenFiles,
     "known-as": knownAs,
     "on-failure": onFailure,
     "on-request": onRequest,

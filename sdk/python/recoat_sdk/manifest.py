@@ -44,6 +44,8 @@ class Rule:
     """Triggers that count only as whole words."""
     local: bool = False
     """A node with a finding touches one of its triggers, and it needs no function that holds none."""
+    broken_files: bool = False
+    """It runs only on files that have a syntax error."""
     dialects: Sequence[str] = ()
     tags: Sequence[str] = ()
     known_as: Sequence[str] = ()

@@ -1,7 +1,7 @@
 //! Turns the host's three calls into calls of the selected rules.
 
 use crate::wit::{host, types};
-use crate::{File, Finding, Plugin, Rule, RuleFinding, packages, project};
+use crate::{File, Finding, Node, Plugin, Rule, RuleFinding, packages, project};
 
 #[doc(hidden)]
 impl Plugin {
@@ -25,33 +25,24 @@ impl Plugin {
     }
 
     pub fn run_check(&self, context: types::Context, file: host::File) -> Vec<types::Finding> {
-        let rules = self.begin(context);
+        let mut rules = self.begin(context);
         if let Some(interpreter) = &self.interpreter {
             return into_wit((interpreter.check)(File::new(file, true)));
         }
-        // Rules that only have `finish` look at no node, and must not cost the file a parse.
-        if rules.iter().all(|rule| rule.kinds.is_empty()) {
-            return Vec::new();
-        }
         let file = File::new(file, true);
-        let wants = |kind: &types::NodeKind| -> Vec<&Rule> {
-            let matches = |rule: &&&Rule| kind.named && rule.kinds.contains(&kind.name.as_str());
-            rules.iter().filter(matches).copied().collect()
-        };
-        let by_kind: Vec<Vec<&Rule>> = file.tree().kinds.iter().map(wants).collect();
+        // Rules that only have `finish` look at no node, and must not cost the file a parse.
+        rules.retain(|rule| !rule.kinds.is_empty() && (rule.applies)(file));
         let (mut all, mut found) = (Vec::new(), Vec::new());
-        for node in file.root().subtree() {
-            for rule in &by_kind[node.kind_index()] {
-                (rule.check)(node, &mut found);
-                let is_in_doubt = !found.is_empty()
-                    && self
-                        .libraries
-                        .iter()
-                        .any(|(_, module)| packages::is_behind_version_check(node, module));
-                let weigh = |finding: Finding| if is_in_doubt { finding.if_branch_runs() } else { finding };
-                all.extend(found.drain(..).map(|finding| weigh(finding).into_wit(rule.id)));
+        for_each_visit(file, &rules, |node, rule| {
+            (rule.check)(node, &mut found);
+            if found.is_empty() {
+                return;
             }
-        }
+            let is_in_doubt =
+                self.libraries.iter().any(|(_, module)| packages::is_behind_version_check(node, module));
+            let weigh = |finding: Finding| if is_in_doubt { finding.if_branch_runs() } else { finding };
+            all.extend(found.drain(..).map(|finding| weigh(finding).into_wit(rule.id)));
+        });
         all
     }
 
@@ -66,6 +57,37 @@ impl Plugin {
             None => rules.into_iter().flat_map(finish).collect(),
         }
     }
+}
+
+/// Pairs each rule with its nodes, in document order. The tree is walked only for rules whose nodes the host did not name.
+fn for_each_visit(file: &'static File, rules: &[&Rule], mut visit: impl FnMut(Node, &Rule)) {
+    let (mut visits, mut walking) = (Vec::new(), Vec::new());
+    for (number, rule) in rules.iter().enumerate() {
+        match project::nodes_to_visit(rule.id) {
+            Some(ids) => visits.extend(ids.map(|id| (id, number))),
+            None => walking.push(number),
+        }
+    }
+    if !walking.is_empty() {
+        let wanting = |kind: &types::NodeKind| -> Vec<usize> {
+            let matches = |number: &usize| kind.named && rules[*number].kinds.contains(&kind.name.as_str());
+            walking.iter().copied().filter(matches).collect()
+        };
+        let by_kind: Vec<Vec<usize>> = file.tree().kinds.iter().map(wanting).collect();
+        let mut named = std::mem::take(&mut visits);
+        named.sort_unstable_by_key(|pair| std::cmp::Reverse(*pair));
+        for node in file.root().subtree() {
+            for number in &by_kind[node.kind_index()] {
+                while let Some((id, earlier)) = named.pop_if(|pair| *pair < (node.id(), *number)) {
+                    visit(Node::new(file, id), rules[earlier]);
+                }
+                visit(node, rules[*number]);
+            }
+        }
+        visits = named;
+    }
+    visits.sort_unstable();
+    visits.into_iter().for_each(|(id, number)| visit(Node::new(file, id), rules[number]));
 }
 
 fn into_wit(findings: Vec<RuleFinding>) -> Vec<types::Finding> {

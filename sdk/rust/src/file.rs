@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
 use crate::wit::{host, types};
-use crate::{Binding, Node, Span};
+use crate::{Binding, Node, Span, project};
 
 pub struct File {
     pub(crate) handle: host::File,
@@ -25,13 +25,18 @@ impl File {
         self.info.get_or_init(|| self.handle.info())
     }
 
+    /// What the call itself says of the file under check. To ask for `info` costs a pass over the text.
+    fn told(&self, key: &str) -> Option<&'static str> {
+        project::attribute(key).filter(|_| self.under_check)
+    }
+
     /// How a finding or an edit names this file.
     pub(crate) fn address(&self) -> Option<String> {
         (!self.under_check).then(|| self.path().to_owned())
     }
 
     pub fn path(&self) -> &str {
-        &self.info().path
+        self.told("path").unwrap_or_else(|| &self.info().path)
     }
 
     pub fn language(&self) -> &str {
@@ -44,11 +49,11 @@ impl File {
 
     /// The name by which other files import this one.
     pub fn module(&self) -> &str {
-        &self.info().module
+        self.told("module").unwrap_or_else(|| &self.info().module)
     }
 
     pub fn is_test(&self) -> bool {
-        self.info().is_test
+        self.told("is-test").map_or_else(|| self.info().is_test, |value| value == "true")
     }
 
     pub fn attribute(&self, key: &str) -> Option<&str> {

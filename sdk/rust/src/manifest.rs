@@ -28,6 +28,12 @@ pub struct Rule {
     /// A node with a finding touches one of its triggers, and it needs no function that holds none.
     /// The tree may then have `pass` for their bodies. See [`File::require_whole`].
     pub local: bool,
+    /// In Python, `check` needs only the nodes that touch one of its triggers, and the imports. The host finds them.
+    pub anchored: bool,
+    /// It runs only on files that have a syntax error.
+    pub broken_files: bool,
+    /// Rules a file out by its text or its path, before that costs a parse.
+    pub applies: fn(&'static File) -> bool,
     /// It runs only on files of these dialects. With none, it runs on all.
     pub dialects: &'static [&'static str],
     /// A rule tagged `guard` also vetoes any change that adds one of its findings.
@@ -107,6 +113,9 @@ impl Rule {
         triggers: &[],
         words: &[],
         local: false,
+        anchored: false,
+        broken_files: false,
+        applies: |_| true,
         dialects: &[],
         tags: &[],
         known_as: &[],
@@ -256,7 +265,8 @@ impl<const N: usize> Json<N> {
         self.key("dialects").strings(rule.dialects).key("known-as").strings(rule.known_as);
         self.key("tags").strings(rule.tags).flag("default", rule.default).flag("once", rule.once);
         self.flag("on-failure", rule.on_failure).flag("upgrade", rule.upgrade).flag("survey", rule.survey);
-        self.flag("on-request", rule.on_request);
+        self.flag("on-request", rule.on_request).flag("anchored", rule.anchored);
+        self.flag("broken-files", rule.broken_files);
         self.flag("local", rule.local).flag("finish", rule.finish.is_some()).raw("}");
     }
 }

@@ -22,8 +22,15 @@ fn context() -> Option<&'static types::Context> {
     CONTEXT.with(|cell| cell.get().copied())
 }
 
-fn attribute(name: &str) -> Option<&'static str> {
+pub(crate) fn attribute(name: &str) -> Option<&'static str> {
     context()?.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+}
+
+/// The nodes at which the host has matched an anchored rule. `None` leaves it to the plugin to find them.
+pub(crate) fn nodes_to_visit(rule: &str) -> Option<impl Iterator<Item = u32>> {
+    let mut all = context()?.attributes.iter().filter(|(key, _)| key == "visit");
+    let ids = all.find_map(|(_, value)| value.strip_prefix(rule)?.strip_prefix(' '))?;
+    Some(ids.split(' ').filter_map(|id| id.parse().ok()))
 }
 
 /// What the project is moving to, such as `python3.11`.

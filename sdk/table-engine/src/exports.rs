@@ -29,7 +29,7 @@ impl Engine {
             self.find_reads(file, &mut facts);
         }
         if self.hooks.follows_exports {
-            let aliased = self.words_to_follow().filter(|word| gives_other_name(file, word));
+            let aliased = self.followed.iter().copied().filter(|word| gives_other_name(file, word));
             facts.extend(aliased.map(|word| (ALIASED.to_owned(), word)));
         }
         facts.into_iter().map(|(key, value)| (key, value.to_owned())).collect()
@@ -84,21 +84,14 @@ impl Engine {
 
     /// Whether some file gives another name to something whose every call may need a change.
     pub(crate) fn has_aliases(&'static self) -> bool {
-        *self.has_aliases.get_or_init(|| self.words_to_follow().any(|word| aliased_words().contains(word)))
-    }
-
-    fn words_to_follow(&'static self) -> impl Iterator<Item = &'static str> {
-        let changes = self.changes().filter(|change| change.follows_aliases());
-        changes.flat_map(|change| &change.names).map(|name| names::last(name))
+        *self
+            .has_aliases
+            .get_or_init(|| self.followed.iter().copied().any(|word| aliased_words().contains(word)))
     }
 
     /// Whether a row takes this word out of a module whose name ends in that one.
     fn moves_out_of(&'static self, module: &str, word: &str) -> bool {
-        let is_it = |name: &String| names::last(name) == word && names::last(names::parent(name)) == module;
-        self.words().contains(word)
-            && self.changes().any(|change| {
-                change.kind == Kind::Name && !change.to.is_empty() && change.names.iter().any(is_it)
-            })
+        self.ending_in(module, word).any(|(_, change)| change.kind == Kind::Name && !change.to.is_empty())
     }
 
     /// Searches the text, since a survey sees every file and must not parse them all. A module is known by its
@@ -110,10 +103,12 @@ impl Engine {
         let mut note = |module: &str, name: &str, value| {
             facts.insert((format!("read {} {name}", names::last(module)), value));
         };
-        let mut counts = BTreeMap::<&str, usize>::new();
-        if follows {
-            words(text).for_each(|word| *counts.entry(word).or_default() += 1);
-        }
+        let is_spelled_once = |name: &str| {
+            let is_whole = |(before, after): &(&str, &str)| {
+                !before.ends_with(is_in_word) && !after.starts_with(is_in_word)
+            };
+            around(text, name).filter(is_whole).nth(1).is_none()
+        };
         let (mut imported, mut starred) = (BTreeMap::new(), Vec::new());
         for (before, after) in around(text, "import") {
             let line = before.rsplit(['\n', ';', ':']).next().unwrap_or_default().trim();
@@ -130,13 +125,13 @@ impl Engine {
             starred.extend(list.starts_with('*').then_some(module));
             // An import from `django.conf.urls` reads nothing of the project's own `urls`.
             let is_rows = |name: &str| {
-                let is_it = |full: &String| names::last(full) == name && names::parent(full) == module;
                 module.contains('.')
-                    && old.contains(name)
-                    && self.changes().any(|change| change.names.iter().any(is_it))
+                    && self
+                        .ending_in(names::last(module), name)
+                        .any(|(full, _)| names::parent(full) == module)
             };
             for name in words(list).filter(|name| (follows || old.contains(name)) && !is_rows(name)) {
-                let is_idle = counts.get(name) == Some(&1) && !list.contains(" as ");
+                let is_idle = follows && !list.contains(" as ") && is_spelled_once(name);
                 note(module, name, if is_idle { IDLE } else { "" });
             }
         }
@@ -149,13 +144,17 @@ impl Engine {
         }
         // `patch.object(module, "name")` reads a name as `module.name` does.
         for (before, after) in [".", ", \"", ", '"].into_iter().flat_map(|joint| around(text, joint)) {
-            let owner = before.rsplit(|letter| !is_in_word(letter)).next().unwrap_or_default();
-            let name = after.split(|letter| !is_in_word(letter)).next().unwrap_or_default();
+            // Most dots follow `self`.
+            if before.strip_suffix("self").is_some_and(|rest| !rest.ends_with(is_in_word)) {
+                continue;
+            }
+            let owner = &before[before.trim_end_matches(is_in_word).len()..];
+            let name = &after[..after.len() - after.trim_start_matches(is_in_word).len()];
             let is_asked_about = old.contains(name) || (follows && imported.contains_key(owner));
             // In `service.db.connect`, the fix leaves `service.db` out of it.
             let inner = after[name.len()..].strip_prefix('.').and_then(|rest| words(rest).next());
             let is_on_the_way = || follows && inner.is_some_and(|inner| self.moves_out_of(name, inner));
-            if !matches!(owner, "" | "self") && is_asked_about && !is_on_the_way() {
+            if !owner.is_empty() && is_asked_about && !is_on_the_way() {
                 note(imported.get(owner).unwrap_or(&owner), name, "");
             }
         }
@@ -182,12 +181,12 @@ fn gives_other_name(file: &'static File, word: &str) -> bool {
         is_imported || Call::of_callee(read.unwrap_or(node)).is_some()
     };
     let spells = |node: &Node| node.kind().contains("identifier") && node.text() == word;
-    file.text().contains(word) && !file.root().subtree().filter(spells).all(is_plain)
+    around(file.text(), word).next().is_some() && !file.root().subtree().filter(spells).all(is_plain)
 }
 
 /// The text before and after each occurrence of `part`.
-fn around<'a>(text: &'a str, part: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-    memmem::find_iter(text.as_bytes(), part).map(|at| (&text[..at], &text[at + part.len()..]))
+fn around<'a>(text: &'a str, part: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    memmem::find_iter(text.as_bytes(), part).map(move |at| (&text[..at], &text[at + part.len()..]))
 }
 
 fn is_in_word(letter: char) -> bool {

@@ -55,8 +55,9 @@ pub const KINDS: &[&str] = &[
 macro_rules! compiled {
     ($table:literal, $hooks:expr) => {
         include!(concat!(env!("OUT_DIR"), "/", $table, ".rs"));
-        pub static TABLE: std::sync::LazyLock<$crate::Engine> =
-            std::sync::LazyLock::new(|| $crate::Engine::compiled(PACKAGE, KEYS, ROWS, $hooks));
+        pub static TABLE: std::sync::LazyLock<$crate::Engine> = std::sync::LazyLock::new(|| {
+            $crate::Engine::compiled(PACKAGE, KEYS, ROWS, OLD_WORDS, FOLLOWED, $hooks)
+        });
     };
 }
 
@@ -102,6 +103,10 @@ impl Engine {
         sites.extend(strings::check(self, node));
         if self.hooks.follows_exports {
             sites.extend(indirect::check(self, node));
+        }
+        // A site is found from its own function, but its fix depends on the rest of the file.
+        if !sites.is_empty() {
+            node.file().require_whole();
         }
         sites.into_iter().map(guards::doubt_behind_version_check).map(Site::declaring_needs).collect()
     }

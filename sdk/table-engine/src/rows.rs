@@ -1,10 +1,9 @@
 //! Looks rows up. A call decodes only those that it meets.
 
-use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use recoat_sdk::packages;
-use recoat_table::{Change, Kind, Language, names};
+use recoat_table::{Change, Kind, Language, in_word_order, names, word_order};
 
 use crate::row::is_lacking;
 use crate::{Hooks, Row};
@@ -17,9 +16,21 @@ pub struct Engine {
     keys: &'static [(&'static str, usize)],
     /// The rows as JSON, where they are compiled in.
     encoded: &'static [&'static str],
-    changes: Vec<OnceLock<Box<Change>>>,
-    words: OnceLock<BTreeSet<&'static str>>,
+    changes: Vec<OnceLock<&'static Change>>,
+    words: Words,
+    /// The last words of the names whose every call may need a change.
+    pub(crate) followed: &'static [&'static str],
     pub(crate) has_aliases: OnceLock<bool>,
+}
+
+/// In [`word_order`].
+#[derive(Clone, Copy)]
+pub(crate) struct Words(&'static [&'static str]);
+
+impl Words {
+    pub fn contains(self, word: &str) -> bool {
+        self.0.binary_search_by_key(&word_order(word), |known| word_order(known)).is_ok()
+    }
 }
 
 impl Engine {
@@ -28,6 +39,8 @@ impl Engine {
         package: &'static str,
         keys: &'static [(&str, usize)],
         rows: &'static [&str],
+        old_words: &'static [&str],
+        followed: &'static [&str],
         hooks: Hooks,
     ) -> Self {
         let changes = rows.iter().map(|_| OnceLock::new()).collect();
@@ -38,7 +51,8 @@ impl Engine {
             keys,
             encoded: rows,
             changes,
-            words: OnceLock::new(),
+            words: Words(old_words),
+            followed,
             has_aliases: OnceLock::new(),
         }
     }
@@ -49,20 +63,25 @@ impl Engine {
         };
         let mut keys: Vec<(&str, usize)> = changes.iter().enumerate().flat_map(keyed).collect();
         keys.sort_unstable();
+        let changes: &[Change] = changes.leak();
+        let old_words = in_word_order(changes.iter().flat_map(Change::old_words));
+        let followed = in_word_order(changes.iter().flat_map(Change::followed_words));
         Self {
             package: package.leak(),
             language,
             hooks: Hooks::DEFAULT,
             keys: keys.leak(),
             encoded: &[],
-            changes: changes.into_iter().map(|change| Box::new(change).into()).collect(),
-            words: OnceLock::new(),
+            changes: changes.iter().map(OnceLock::from).collect(),
+            words: Words(old_words.leak()),
+            followed: followed.leak(),
             has_aliases: OnceLock::new(),
         }
     }
 
     fn change(&'static self, index: usize) -> &'static Change {
-        let decode = || serde_json::from_str(self.encoded[index]).expect("the build wrote this row");
+        let decode =
+            || &*Box::leak(serde_json::from_str(self.encoded[index]).expect("the build wrote this row"));
         self.changes[index].get_or_init(decode)
     }
 
@@ -90,11 +109,21 @@ impl Engine {
     }
 
     /// The last words of the old names and of their modules.
-    pub(crate) fn words(&self) -> &BTreeSet<&'static str> {
-        self.words.get_or_init(|| {
-            let full_names = self.keys.iter().map(|(key, _)| *key).filter(|key| !key.starts_with(['.', '=']));
-            full_names.flat_map(|name| [names::last(name), names::last(names::parent(name))]).collect()
-        })
+    pub(crate) fn words(&self) -> Words {
+        self.words
+    }
+
+    /// The rows about a name that ends in these two words.
+    pub(crate) fn ending_in(
+        &'static self,
+        owner: &str,
+        word: &str,
+    ) -> impl Iterator<Item = (&'static str, &'static Change)> {
+        let is_it = move |key: &str| {
+            key.ends_with(word) && names::last(key) == word && names::last(names::parent(key)) == owner
+        };
+        let keys = if self.words.contains(word) { self.keys } else { &[] };
+        keys.iter().filter(move |(key, _)| is_it(key)).map(|(key, index)| (*key, self.change(*index)))
     }
 
     /// The rows that are in force for a name in a module.

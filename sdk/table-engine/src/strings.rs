@@ -107,6 +107,7 @@ fn in_member(engine: &'static Engine, object: Node, string: Node) -> Vec<Site> {
     let is_prototype = |member: &syntax::Member| member.word.text() == "prototype";
     let receiver = syntax::member(object).filter(is_prototype).map_or(object, |member| member.receiver);
     let of_class = |row: Row| {
+        string.file().require_whole();
         let kinship = members::of_receiver(row, receiver, string).filter(|_| !row.change.keeps_name())?;
         Some(members::weigh(row.site(string, respell(row, span, new_member(row))), kinship.confidence))
     };

@@ -4,12 +4,34 @@ use std::collections::BTreeSet;
 
 use crate::{Change, Kind, Table, names};
 
+/// Sorts by length first, so that a search for a word compares little text.
+pub fn word_order(word: &str) -> (usize, &str) {
+    (word.len(), word)
+}
+
+pub fn in_word_order<'a>(words: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    BTreeSet::from_iter(words.map(word_order)).into_iter().map(|(_, word)| word).collect()
+}
+
+impl Change {
+    /// The last words of its old names and of their owners.
+    pub fn old_words(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().flat_map(|name| [names::last(name), names::last(names::parent(name))])
+    }
+
+    /// The last words of its old names, if every call of them may need a change.
+    pub fn followed_words(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().filter(|_| self.follows_aliases()).map(|name| names::last(name))
+    }
+}
+
 impl Table {
     /// Rust items for a plugin that applies all the rows as one rule:
     ///
     /// - `PACKAGE`, whose version decides;
     /// - `ROWS`, each row as JSON, so that a call decodes only those that it meets;
     /// - `KEYS`, the [`Change::keys`] of all rows, sorted, each with its row's index;
+    /// - `OLD_WORDS` and `FOLLOWED`, which [`Change::old_words`] and [`Change::followed_words`] give, in [`word_order`];
     /// - `WORDS`, the rule's triggers;
     /// - the macro `docs!`, a paragraph that lists what the rows cover.
     ///
@@ -40,11 +62,15 @@ impl Table {
         let homes: BTreeSet<&str> = all().map(|(_, name)| names::root(name)).collect();
         let homes: Vec<String> = homes.iter().map(|home| format!("`{home}`")).collect();
         let docs = format!("Its table has {} names, in {}.", all().count(), homes.join(", "));
+        let old_words = in_word_order(self.changes.iter().flat_map(Change::old_words));
+        let followed = in_word_order(self.changes.iter().flat_map(Change::followed_words));
         let package = &self.package;
         format!(
             "const PACKAGE: &str = {package:?};\n\
              const ROWS: &[&str] = &{rows:?};\n\
              const KEYS: &[(&str, usize)] = &{keys:?};\n\
+             const OLD_WORDS: &[&str] = &{old_words:?};\n\
+             const FOLLOWED: &[&str] = &{followed:?};\n\
              const WORDS: &[&str] = &{words:?};\n\
              macro_rules! docs {{ () => {{ {docs:?} }} }}\n"
         )

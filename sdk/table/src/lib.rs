@@ -31,6 +31,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub use change::{Change, Example, Grade, Kind, Only};
+pub use compile::{in_word_order, word_order};
 pub use excerpt::{Excerpt, HEADER_OPTION, Line, ROWS_OPTION};
 pub use manifest::{JAVASCRIPT_MANIFESTS, PYTHON_MANIFESTS};
 pub use version::Version;

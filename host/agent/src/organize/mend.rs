@@ -1,6 +1,7 @@
 //! Finds what refers to a file at the root, and rewrites the references that can follow a move.
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -10,6 +11,7 @@ use recoat_project::{Project, Walk};
 use recoat_syntax::{Language, decode};
 use regex::Regex;
 
+use super::concordance::Concordance;
 use super::sort::{is_code, is_test};
 use crate::Error;
 
@@ -44,11 +46,16 @@ static OWN_PLACE: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) struct Texts {
     files: BTreeMap<String, File>,
     links: Vec<(String, PathBuf)>,
+    concordance: Concordance,
+    /// The modules that Python files import.
+    imported: HashSet<String>,
 }
 
 struct File {
     text: String,
     references: Vec<Reference>,
+    /// The visible text of Markdown's links.
+    labels: Vec<Range<usize>>,
 }
 
 struct Reference {
@@ -75,9 +82,17 @@ impl Texts {
             let (text, _) = decode(&project.read(path).ok()?, Language::of(path)).ok()?;
             let references =
                 if open.binary_search(path).is_ok() { references(path, &text, &paths) } else { Vec::new() };
-            Some((path.clone(), File { references, text }))
+            let labels =
+                LINK_TEXT.find_iter(if is_markdown(path) { &text } else { "" }).map(|label| label.range());
+            Some((path.clone(), File { references, labels: labels.collect(), text }))
         };
-        Ok(Self { files: paths.iter().filter_map(read).collect(), links })
+        let files: BTreeMap<String, File> = paths.iter().filter_map(read).collect();
+        let imports = files.values().flat_map(|file| &file.references);
+        let imports = imports.filter(|reference| !matches!(reference.form, Form::Path { .. }));
+        let imported = imports.map(|reference| reference.target.clone()).collect();
+        let concordance =
+            Concordance::new(files.iter().map(|(path, file)| (path.as_str(), file.text.as_str())));
+        Ok(Self { files, links, concordance, imported })
     }
 
     pub fn of(&self, path: &str) -> &str {
@@ -95,19 +110,13 @@ impl Texts {
     /// Why the file itself would not work elsewhere.
     fn dependence(&self, name: &str) -> Option<String> {
         let own = self.files.get(name).filter(|_| !is_markdown(name))?;
-        let is_imported = self
-            .files
-            .values()
-            .flat_map(|it| &it.references)
-            .any(|it| it.target == name && !matches!(it.form, Form::Path { .. }));
+        let is_imported = self.imported.contains(name);
         let is_script =
             !is_test(name) && (own.text.contains("__main__") || own.text.starts_with("#!") || !is_imported);
         let is_markup =
             [".rst", ".adoc", ".html", ".svg", ".sh", ".ipynb"].iter().any(|it| name.ends_with(it));
-        let names_neighbour = || {
-            name.ends_with(".ipynb")
-                || self.files.keys().any(|other| other != name && own.text.contains(other.as_str()))
-        };
+        let names_neighbour =
+            || name.ends_with(".ipynb") || self.concordance.paths_in(&own.text).any(|other| other != name);
         if (is_code(name) && OWN_PLACE.is_match(&own.text)) || (is_markup && names_neighbour()) {
             return Some("it finds other files from its own place".into());
         }
@@ -119,32 +128,40 @@ impl Texts {
     /// The first place that names the file, or may, and that no rewrite follows.
     fn mention(&self, name: &str) -> Option<String> {
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, name));
-        let [whole, stem, extension] = [name, stem, extension].map(regex::escape);
-        let by_name = format!(r"(?m)(?:^|[^\w.-]){whole}(?:$|[^\w-])");
         // A glob, or a name that is put together.
-        let mut in_code = format!(r#"{by_name}|(?:[*}}"']|%[sd])\.{extension}\b"#);
+        let by_extension = format!(r#"(?:[*}}"']|%[sd])\.{}\b"#, regex::escape(extension));
+        let suspects = self.concordance.files_with(stem, &by_extension, |path| self.of(path));
+        let [whole, stem] = [name, stem].map(regex::escape);
+        let by_name = format!(r"(?m)(?:^|[^[:word:].-]){whole}(?:$|[^[:word:]-])");
+        let mut in_code = format!("{by_name}|{by_extension}");
         let mut elsewhere = in_code.clone();
         if is_code(name) {
             in_code +=
                 &format!(r#"|["'/]{stem}["'.:]|-m\s+{stem}\b|\bimport\s.*\b{stem}\b|\bfrom\s+\.*{stem}\b"#);
             elsewhere = format!(r"{by_name}|\b{}\b", stem.replace('_', "[-_]"));
         }
-        let [by_name, in_code, elsewhere] = [by_name, in_code, elsewhere].map(|it| pattern(&it));
-        self.files.iter().filter(|(path, _)| *path != name).find_map(|(path, file)| {
-            let mention = match () {
-                () if path.ends_with("ignore") || (is_markdown(path) && !is_code(name)) => &by_name,
-                () if is_code(path) || is_markdown(path) => &in_code,
-                () => &elsewhere,
+        let [by_name, in_code, elsewhere] =
+            [by_name, in_code, elsewhere].map(|text| LazyCell::new(move || pattern(&text)));
+        suspects.into_iter().filter(|path| *path != name).find_map(|path| {
+            let file = &self.files[path];
+            let mention = if path.ends_with("ignore") || (is_markdown(path) && !is_code(name)) {
+                &by_name
+            } else if is_code(path) || is_markdown(path) {
+                &in_code
+            } else {
+                &elsewhere
             };
-            let labels = LINK_TEXT.find_iter(&file.text).filter(|_| is_markdown(path)).map(|it| it.range());
-            // A path that leads to another file of that name is harmless too.
-            let is_known = |it: &&Reference| it.target == name || self.files.contains_key(&it.target);
-            let followed: Vec<Range<usize>> =
-                file.references.iter().filter(is_known).map(|it| it.span.clone()).chain(labels).collect();
-            let is_followed = |at: &regex::Match| {
-                followed.iter().any(|span| span.start < at.end() && at.start() < span.end)
+            let is_followed = |found: &regex::Match| {
+                let touches = |span: &Range<usize>| span.start < found.end() && found.start() < span.end;
+                // A path that leads to another file of that name is harmless too.
+                let is_known = |target: &String| target == name || self.files.contains_key(target);
+                file.labels.iter().any(touches)
+                    || file
+                        .references
+                        .iter()
+                        .any(|reference| touches(&reference.span) && is_known(&reference.target))
             };
-            let stray = mention.find_iter(&file.text).find(|at| !is_followed(at))?;
+            let stray = mention.find_iter(&file.text).find(|found| !is_followed(found))?;
             let line = file.text[..stray.end()].trim_end().matches('\n').count() + 1;
             Some(format!("{path}:{line} refers to it in a way that cannot be mended"))
         })

@@ -1,5 +1,6 @@
 //! `recoat organize`: moves stray files from a project's root into folders, as far as the gate allows.
 
+mod concordance;
 mod mend;
 mod sort;
 

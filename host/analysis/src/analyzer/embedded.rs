@@ -22,10 +22,8 @@ impl Analyzer<'_> {
         if !is_ported || !matches!(purpose, Purpose::Report | Purpose::Fix | Purpose::Guess) {
             return Ok(Vec::new());
         }
-        // An abridged tree lacks the docstrings of the functions that it leaves out.
-        let whole = source.document.is_abridged().then(|| source.document.unabridged());
         let mut findings = Vec::new();
-        for code in whole.as_ref().unwrap_or(&source.document).embedded_code() {
+        for code in source.document.embedded_code() {
             let document = Document::new(code.text.clone(), Language::Python, None).presumed_python2();
             if !document.syntax_errors().is_empty() {
                 continue;

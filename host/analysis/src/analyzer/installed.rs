@@ -76,8 +76,7 @@ impl Analyzer<'_> {
                 return Vec::new();
             }
             let packages = &overlay.files.packages;
-            let whole = source.document.is_abridged().then(|| source.document.unabridged());
-            let mut all = notices(whole.as_ref().unwrap_or(&source.document), packages);
+            let mut all = notices(&source.document, packages);
             // The built-in tables answer for the standard library, and go by the target and not by the environment.
             all.retain(|notice| {
                 let name = notice.gap.name();

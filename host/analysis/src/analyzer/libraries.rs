@@ -3,12 +3,24 @@
 use recoat_config::{Loaded, Rules, Selection};
 use recoat_syntax::Language;
 
+use crate::analyzer::cache::{Digest, digest};
 use crate::files::Files;
 use crate::reserved::packages::versions;
 
-/// By plugin, whether it runs only on the files that name one of its modules. The others are spared even the search
-/// for its triggers. A plugin is awake everywhere if the project has one of its packages and some file names that.
-pub(super) fn find_idle(rules: &Rules, files: &Files) -> Vec<bool> {
+pub(super) struct Idle {
+    /// By plugin, whether it runs only on the files that import one of its modules. The others are spared even the
+    /// search for its triggers.
+    pub plugins: Vec<bool>,
+    pub digest: Digest,
+}
+
+/// A plugin is awake everywhere if the project has one of its packages and some file names that.
+pub(super) fn find_idle(rules: &Rules, files: &Files) -> Idle {
+    let plugins = idle_plugins(rules, files);
+    Idle { digest: digest(&plugins), plugins }
+}
+
+fn idle_plugins(rules: &Rules, files: &Files) -> Vec<bool> {
     let may_idle = |loaded: &Loaded| !loaded.asked_for && !loaded.plugin.manifest.libraries.is_empty();
     let mut idle: Vec<bool> = rules.plugins.iter().map(may_idle).collect();
     let mut sought: Vec<(usize, &str)> = Vec::new();

@@ -1,6 +1,7 @@
 //! Runs the plugins over files: surveys when a rule needs facts, then checks, then `finish`.
 
 pub(crate) mod cache;
+mod calls;
 pub(crate) mod embedded;
 pub(crate) mod file;
 pub(crate) mod index;
@@ -8,6 +9,7 @@ pub(crate) mod indexed_files;
 mod installed;
 mod libraries;
 pub(crate) mod observed;
+mod search;
 pub(crate) mod survey;
 pub(crate) mod triggers;
 pub(crate) mod unreadable;
@@ -71,7 +73,6 @@ pub struct Analyzer<'a> {
     pub reports_syntax_errors: bool,
     /// Says what the tests saw, in a run that has tests.
     pub answerer: Option<Arc<Answerer>>,
-    /// In an audit no file changes, so a survey can wait until a rule asks for a fact.
     is_audit: bool,
     cache: Option<Arc<Cache>>,
     index: Arc<ProjectIndex>,
@@ -79,8 +80,7 @@ pub struct Analyzer<'a> {
     /// What comments and settings suppress in the files as they were, by path, place and rule.
     suppressed: Mutex<BTreeMap<(String, u32, u32, String), Suppressed>>,
     triggers: Triggers,
-    /// By plugin, whether the project does without its libraries.
-    idle: OnceLock<Vec<bool>>,
+    idle: OnceLock<libraries::Idle>,
     /// For each plugin, once a rule has needed it.
     surveys: Vec<Option<Survey>>,
     reserved: Vec<Arc<ReservedFacts>>,
@@ -169,7 +169,7 @@ impl<'a> Analyzer<'a> {
         self.workspace.rules.plugins.iter().enumerate()
     }
 
-    fn idle(&self, overlay: &Overlay) -> &[bool] {
+    fn idle(&self, overlay: &Overlay) -> &libraries::Idle {
         self.idle.get_or_init(|| libraries::find_idle(&self.workspace.rules, &overlay.files))
     }
 
@@ -218,6 +218,11 @@ impl<'a> Analyzer<'a> {
         checked.into_iter().flatten().flatten().collect()
     }
 
+    /// In an audit no file changes, so a survey can wait until a rule asks for a fact.
+    fn surveys_lazily(&self) -> bool {
+        self.is_audit && self.shortcuts
+    }
+
     fn forget_surveys(&mut self) {
         self.surveys.fill_with(|| None);
     }
@@ -254,7 +259,7 @@ impl<'a> Analyzer<'a> {
         path: &str,
         language: Language,
     ) -> impl Iterator<Item = &'a Rule> {
-        let idle = self.idle(overlay);
+        let idle = &self.idle(overlay).plugins;
         let plugins = self.plugins().filter(move |(index, _)| language != Language::Text || !idle[*index]);
         plugins.flat_map(move |(_, loaded)| covering(loaded, purpose, path, language)).map(|(_, rule)| rule)
     }
@@ -267,13 +272,19 @@ impl<'a> Analyzer<'a> {
             let has_sources = || overlay.paths().iter().any(|path| loaded.plugin.reads(Language::of(path)));
             let finishes = |rule: &&Rule| rule.finish && (!rule.upgrade || loaded.asked_for || has_sources());
             let rules: Vec<&Rule> = wanted(loaded, purpose).map(|(_, rule)| rule).filter(finishes).collect();
-            if rules.is_empty() || self.idle(overlay)[index] {
+            if rules.is_empty() || self.idle(overlay).plugins[index] {
                 continue;
             }
-            if self.surveys[index].is_none() && rules.iter().any(|rule| rule.survey) {
+            let finish = |analyzer: &Self| {
+                analyzer.call(index, &ReadLog::new(overlay), &rules, purpose, "", Plugin::finish)
+            };
+            let must_wait = !self.surveys_lazily()
+                && self.surveys[index].is_none()
+                && rules.iter().any(|rule| rule.survey);
+            let called = if must_wait { Err(Unsurveyed(index)) } else { finish(self) }.or_else(|_| {
                 self.survey(index, overlay, overlay.paths());
-            }
-            let called = self.call(index, &ReadLog::new(overlay), &rules, purpose, "", Plugin::finish);
+                finish(self)
+            });
             findings.extend(called.ok().flatten().into_iter().flatten());
         }
         let mut kept = Vec::new();
@@ -326,6 +337,7 @@ impl<'a> Analyzer<'a> {
         let call = Call {
             runtime: &self.workspace.runtime,
             rules,
+            visits: &[],
             target: &self.target,
             oldest_python: reads.overlay.files.oldest_python(path),
             snapshot: &(Arc::clone(reads) as Arc<dyn Snapshot>),

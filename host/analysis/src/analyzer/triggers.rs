@@ -3,109 +3,108 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use recoat_config::{Rules, Selection};
 use recoat_model::Span;
 use recoat_plugin::Rule;
 use recoat_syntax::{Document, Language};
 
-/// Past this many bytes of triggers, the fastest automaton would take tens of megabytes.
-const MOST_DFA_BYTES: usize = 64 << 10;
+use crate::analyzer::search::Search;
 
 #[derive(Default)]
 pub(super) struct Triggers {
     pub are_for_many: bool,
     /// By language.
-    searches: [OnceLock<Search>; Language::ALL.len()],
+    tables: [OnceLock<Table>; Language::ALL.len()],
 }
 
-struct Search {
-    automaton: AhoCorasick,
-    /// By trigger, whether it counts only as a whole word.
-    is_word: Vec<bool>,
-    /// By plugin and rule, the numbers of its triggers.
-    patterns: Vec<Vec<Vec<usize>>>,
-    /// By plugin, the numbers of its libraries' modules. They stand in for the triggers of an idle one.
-    modules: Vec<Vec<usize>>,
+struct Table {
+    search: Search,
+    /// By the number that the search gives.
+    triggers: Vec<Trigger>,
+    /// By plugin, the number of the list for its libraries' modules. Those for its rules follow.
+    first_lists: Vec<usize>,
+    lists: usize,
+}
+
+struct Trigger {
+    length: usize,
+    /// Whether no letter may touch its start, and its end.
+    is_bounded: [bool; 2],
+    /// Those that get its places.
+    lists: Vec<usize>,
 }
 
 pub(super) struct Found<'a> {
-    search: &'a Search,
-    /// By trigger.
-    places: Vec<Vec<Span>>,
+    first_lists: &'a [usize],
+    lists: Vec<Vec<Span>>,
+}
+
+fn is_in_word(byte: Option<&u8>) -> bool {
+    byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
 }
 
 impl Triggers {
     pub fn find(&self, rules: &Rules, idle: &[bool], document: &Document) -> Found<'_> {
         let (language, bytes) = (document.language(), document.text().as_bytes());
-        let search = self.searches[language as usize].get_or_init(|| self.build(rules, idle, language));
-        let is_in_word =
-            |at: usize| bytes.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-        let mut places = vec![Vec::new(); search.automaton.patterns_len()];
-        for it in search.automaton.find_overlapping_iter(if places.is_empty() { "" } else { document.text() })
-        {
-            if !(search.is_word[it.pattern()]
-                && (is_in_word(it.start().wrapping_sub(1)) || is_in_word(it.end())))
+        let table = self.tables[language as usize].get_or_init(|| self.build(rules, idle, language));
+        let mut lists = vec![Vec::new(); table.lists];
+        table.search.find(bytes, |number, end| {
+            let Trigger { length, is_bounded: [at_start, at_end], lists: wanting } = &table.triggers[number];
+            let start = end - length;
+            if !(*at_start & is_in_word(bytes.get(start.wrapping_sub(1)))
+                | *at_end & is_in_word(bytes.get(end)))
             {
-                places[it.pattern()].push(Span::new(it.start() as u32, it.end() as u32));
+                wanting.iter().for_each(|list| lists[*list].push(Span::new(start as u32, end as u32)));
             }
-        }
-        Found { search, places }
+        });
+        Found { first_lists: &table.first_lists, lists }
     }
 
-    fn build(&self, rules: &Rules, idle: &[bool], language: Language) -> Search {
-        let (mut texts, mut numbers) = (Vec::new(), HashMap::new());
-        let mut number = |text| {
-            *numbers.entry(text).or_insert_with(|| {
+    fn build(&self, rules: &Rules, idle: &[bool], language: Language) -> Table {
+        let (mut texts, mut triggers, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
+        let mut add = |text, is_word: bool, list: usize| {
+            let number = *numbers.entry((text, is_word)).or_insert_with(|| {
+                let bytes = str::as_bytes(text);
+                let is_bounded = [bytes.first(), bytes.last()].map(|edge| is_word && is_in_word(edge));
                 texts.push(text);
+                triggers.push(Trigger { length: bytes.len(), is_bounded, lists: Vec::new() });
                 texts.len() - 1
-            })
+            });
+            triggers[number].lists.push(list);
         };
-        let (mut patterns, mut modules) = (Vec::new(), Vec::new());
+        let (mut first_lists, mut lists) = (Vec::new(), 0);
         for (loaded, is_idle) in rules.plugins.iter().zip(idle) {
+            let (manifest, first) = (&loaded.plugin.manifest, lists);
+            first_lists.push(first);
+            lists += 1 + manifest.rules.len();
             // A YAML rule goes by grammar, which the project may choose for any file.
             let is_read = loaded.plugin.is_patterns() || loaded.plugin.reads(language);
-            let own = loaded.plugin.manifest.rules.iter().zip(&loaded.selected).map(|(rule, selection)| {
-                let is_used = is_read && !is_idle && *selection != Selection::Off;
-                rule.all_triggers().filter(|_| is_used).map(&mut number).collect()
-            });
-            patterns.push(own.collect());
-            let names = loaded.plugin.manifest.libraries.values().filter(|_| is_read && *is_idle);
-            modules.push(names.map(|module| number((module.as_str(), true))).collect());
+            let all = manifest.rules.iter().zip(&loaded.selected).enumerate();
+            let used =
+                Vec::from_iter(all.filter(|(_, (_, selection))| is_read && **selection != Selection::Off));
+            if !is_idle {
+                for (number, (rule, _)) in used {
+                    rule.all_triggers().for_each(|(text, is_word)| add(text, is_word, first + 1 + number));
+                }
+            } else if !used.is_empty() {
+                manifest.libraries.values().for_each(|module| add(module, true, first));
+            }
         }
-        let (texts, is_word): (Vec<&str>, _) = texts.into_iter().unzip();
-        let is_fast =
-            self.are_for_many && texts.iter().map(|text| text.len()).sum::<usize>() <= MOST_DFA_BYTES;
-        let kind = if is_fast { AhoCorasickKind::DFA } else { AhoCorasickKind::NoncontiguousNFA };
-        let automaton = AhoCorasick::builder().kind(Some(kind)).build(texts);
-        Search {
-            automaton: automaton.expect("a manifest's triggers are limited in size"),
-            is_word,
-            patterns,
-            modules,
-        }
+        let search =
+            Search::new(&texts, self.are_for_many).expect("a manifest's triggers are limited in size");
+        Table { search, triggers, first_lists, lists }
     }
 }
 
 impl Found<'_> {
     /// The places that hold one of a rule's triggers, and could matter to it.
-    pub fn of<'a>(
-        &'a self,
-        plugin: usize,
-        number: usize,
-        rule: &'a Rule,
-        document: &'a Document,
-    ) -> impl Iterator<Item = Span> + 'a {
-        let places =
-            self.search.patterns[plugin][number].iter().flat_map(|pattern| &self.places[*pattern]).copied();
-        places.filter(|span| !rule.local || document.may_touch(&rule.kinds, *span))
+    pub fn of(&self, plugin: usize, number: usize, rule: &Rule, document: &Document) -> Vec<Span> {
+        let places = self.lists[self.first_lists[plugin] + 1 + number].iter().copied();
+        places.filter(|span| !rule.local || document.may_touch(&rule.kinds, *span)).collect()
     }
 
-    pub fn names_library(&self, plugin: usize) -> bool {
-        self.search.modules[plugin].iter().any(|pattern| !self.places[*pattern].is_empty())
-    }
-
-    pub fn has(&self, plugin: usize, number: usize, rule: &Rule, document: &Document) -> bool {
-        self.of(plugin, number, rule, document).next().is_some()
+    /// Whether the file may import one of an idle plugin's modules.
+    pub fn names_library(&self, plugin: usize, document: &Document) -> bool {
+        self.lists[self.first_lists[plugin]].iter().any(|span| document.may_import(*span))
     }
 }

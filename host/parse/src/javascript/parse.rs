@@ -31,6 +31,9 @@ pub(crate) fn vocabulary(language: Language) -> &'static Vocabulary {
 }
 
 pub fn parse(text: &str, language: Language) -> Tree {
+    if let Some(tree) = in_pieces(text, language) {
+        return tree;
+    }
     let (tree, _) = with_masks_if_broken(text, language);
     // Most of Flow's annotations are also TypeScript's. Only its marker lets them pass, or the guard
     // would let a fix put types in plain JavaScript.
@@ -39,6 +42,33 @@ pub fn parse(text: &str, language: Language) -> Tree {
         return with_masks_if_broken(text, Language::Tsx).0;
     }
     tree
+}
+
+/// The grammar's own tree takes fifty times the room of its text, so a large script is parsed in pieces. `None` if it
+/// is small, or if some piece cannot stand alone.
+fn in_pieces(text: &str, language: Language) -> Option<Tree> {
+    const PIECE_BYTES: usize = 256 << 10;
+    const DECLARATIONS: [&str; 6] = ["export ", "function ", "class ", "const ", "interface ", "var "];
+    let is_between_statements = |at: &usize| {
+        DECLARATIONS.iter().any(|word| text[at + 1..].starts_with(word))
+            && text[..*at].trim_end().ends_with([';', '}'])
+    };
+    let next_cut = |start: usize| {
+        let from = start + PIECE_BYTES;
+        let breaks = memchr::memchr_iter(b'\n', text.as_bytes().get(from..)?);
+        breaks.map(|at| from + at).find(is_between_statements).map(|at| at + 1)
+    };
+    let piece = |start: usize, end: usize| {
+        Some(by_grammar(&text[start..end], language, &[])).filter(|tree| tree.damage() == 0)
+    };
+    let mut done = next_cut(0)?;
+    let mut tree = piece(0, done)?;
+    while done < text.len() {
+        let end = next_cut(done).unwrap_or(text.len());
+        tree.append(&piece(done, end)?, done as u32);
+        done = end;
+    }
+    Some(tree)
 }
 
 /// The script with masks over what its grammar misreads, for those who parse it themselves.

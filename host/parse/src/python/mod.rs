@@ -9,5 +9,5 @@ mod word;
 
 pub use parse::parse;
 pub(crate) use parse::vocabulary;
-pub use scan::{Function, Scan};
+pub use scan::{Function, ImportLine, Scan};
 pub use tokens::nesting;

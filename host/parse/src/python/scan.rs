@@ -50,6 +50,15 @@ pub struct Function {
     pub has_global: bool,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct ImportLine {
+    pub span: Span,
+    /// What follows `import`, if the line has a `from`.
+    pub taken: Option<Span>,
+    /// Whether it has an `as` or a `*`, so that what it imports may be used under any name.
+    pub hides_names: bool,
+}
+
 #[derive(Debug, Default)]
 pub struct Scan {
     pub(super) masks: Vec<Mask>,
@@ -60,8 +69,8 @@ pub struct Scan {
     pub functions: Vec<Function>,
     /// The logical lines that have a `def` or a `lambda`.
     signatures: Vec<Span>,
-    /// The logical lines that have an `import` and an `as`.
-    renamings: Vec<Span>,
+    /// The logical lines that have an `import`.
+    imports: Vec<ImportLine>,
     /// The indentation of the last function, until it ends.
     open_function: Option<u32>,
     python2: bool,
@@ -87,11 +96,6 @@ const TELLING: Words = {
 };
 const HEADERS: [&str; 11] =
     ["if", "elif", "else", "while", "for", "try", "except", "finally", "with", "def", "class"];
-
-/// `lines` are in order.
-fn overlaps_any(lines: &[Span], span: Span) -> bool {
-    lines.get(lines.partition_point(|line| line.end <= span.start)).is_some_and(|line| line.overlaps(span))
-}
 
 impl Scan {
     pub fn new(text: &str, lists_exceptions: bool) -> Self {
@@ -126,11 +130,13 @@ impl Scan {
     }
 
     pub fn is_in_signature(&self, span: Span) -> bool {
-        overlaps_any(&self.signatures, span)
+        let next = self.signatures.partition_point(|line| line.end <= span.start);
+        self.signatures.get(next).is_some_and(|line| line.overlaps(span))
     }
 
-    pub fn is_in_renaming(&self, span: Span) -> bool {
-        overlaps_any(&self.renamings, span)
+    pub fn import_at(&self, span: Span) -> Option<ImportLine> {
+        let next = self.imports.partition_point(|line| line.span.end <= span.start);
+        self.imports.get(next).copied().filter(|line| line.span.overlaps(span))
     }
 
     fn error(&mut self, span: Span, message: &str) {
@@ -195,8 +201,13 @@ impl Scan {
         if words.has(Word::Def) || words.has(Word::Lambda) {
             self.signatures.push(span());
         }
-        if words.has(Word::Import) && words.has(Word::As) {
-            self.renamings.push(span());
+        if words.has(Word::Import) {
+            let keyword = tokens.iter().find(|token| token.word == Word::Import && words.has(Word::From));
+            self.imports.push(ImportLine {
+                span: span(),
+                taken: keyword.map(|keyword| Span::new(keyword.span().end, span().end)),
+                hides_names: words.has(Word::As) || words.has(Word::Star),
+            });
         }
     }
 

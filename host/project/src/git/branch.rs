@@ -197,7 +197,7 @@ impl Git {
         let fallback = |_| Signature::now("Recoat", "recoat@localhost");
         let author = self.repository.author_from_env().or_else(fallback)?;
         let committer = self.repository.committer_from_env().unwrap_or_else(|_| author.clone());
-        let mut overlay = Overlay::new(self, base.tree()?);
+        let mut overlay = Overlay::new(self, base.tree()?)?;
         let (mut tip, mut ids) = (base.clone(), Vec::new());
         for Commit { message, results } in commits {
             let tree = overlay.tree_with(results)?;

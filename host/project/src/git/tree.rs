@@ -1,10 +1,10 @@
 //! Lays results over a commit's tree, leaving out whatever the user has not committed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
 use std::path::Path;
 
-use git2::{AttrCheckFlags, AttrValue, Index, IndexEntry, IndexTime, MergeFileInput, ObjectType, Oid, Tree};
+use git2::{AttrCheckFlags, AttrValue, Index, IndexEntry, IndexTime, MergeFileInput, Oid, Tree};
 use recoat_model::FileResult;
 
 use super::Git;
@@ -52,25 +52,30 @@ pub(super) fn set(index: &mut Index, path: &Path, file: Option<Stored>) -> Resul
 pub(super) struct Overlay<'a> {
     git: &'a Git,
     base: Tree<'a>,
+    /// The same, since a search of the tree reads a large folder anew each time.
+    files: Index,
     pub untracked: BTreeSet<String>,
     pub dirty: BTreeSet<String>,
 }
 
 impl<'a> Overlay<'a> {
-    pub fn new(git: &'a Git, base: Tree<'a>) -> Self {
-        Self { git, base, untracked: BTreeSet::new(), dirty: BTreeSet::new() }
+    pub fn new(git: &'a Git, base: Tree<'a>) -> Result<Self, Error> {
+        let mut files = Index::new()?;
+        files.read_tree(&base)?;
+        Ok(Self { git, base, files, untracked: BTreeSet::new(), dirty: BTreeSet::new() })
     }
 
     pub fn tree_with(&mut self, results: &[FileResult]) -> Result<Tree<'a>, Error> {
         check_results(results)?;
         let mut index = Index::new()?;
         index.read_tree(&self.base)?;
+        let by_path = HashMap::from_iter(results.iter().map(|result| (result.path.as_str(), result)));
         for result in results.iter().filter(|result| result.before != result.after) {
             let path = self.git.path(&result.path);
             match &result.after {
                 None if self.committed(&result.path).is_some() => set(&mut index, &path, None)?,
                 None => {}
-                Some(after) => match self.store(result, after, results)? {
+                Some(after) => match self.store(result, after, &by_path)? {
                     Some(file) => set(&mut index, &path, Some(file))?,
                     None => drop(self.untracked.insert(result.path.clone())),
                 },
@@ -81,7 +86,11 @@ impl<'a> Overlay<'a> {
     }
 
     fn committed(&self, path: &str) -> Option<Stored> {
-        Stored::in_tree(&self.base, &self.git.path(path))
+        self.files.get_path(&self.git.path(path), 0).map(|entry| Stored { id: entry.id, mode: entry.mode })
+    }
+
+    fn is_committed_folder(&self, path: &str) -> bool {
+        self.files.find_prefix(self.git.path(path).join("")).is_ok()
     }
 
     /// What to commit for one result, or `None` if it is a file that git does not track.
@@ -89,12 +98,13 @@ impl<'a> Overlay<'a> {
         &mut self,
         result: &FileResult,
         after: &[u8],
-        all: &[FileResult],
+        all: &HashMap<&str, &FileResult>,
     ) -> Result<Option<Stored>, Error> {
         let path = result.path.as_str();
         let source = result.moved_from.as_deref().unwrap_or(path);
-        let before = all.iter().find(|other| other.path == source).and_then(|other| other.before.as_deref());
-        let was_deleted = result.before.is_none() && self.committed(path).is_some();
+        let before = all.get(source).and_then(|other| other.before.as_deref());
+        let was_deleted =
+            result.before.is_none() && (self.committed(path).is_some() || self.is_committed_folder(path));
         if was_deleted {
             return Err(entangled(path));
         }
@@ -160,8 +170,8 @@ impl<'a> Overlay<'a> {
 
     fn is_in_submodule(&self, path: &str) -> bool {
         let path = self.git.path(path);
-        let mut above = path.ancestors().skip(1).filter_map(|folder| self.base.get_path(folder).ok());
-        above.any(|entry| entry.kind() != Some(ObjectType::Tree))
+        let mut above = path.ancestors().skip(1).filter(|folder| folder.file_name().is_some());
+        above.any(|folder| self.files.get_path(folder, 0).is_some())
     }
 
     /// The conversion that git would make and libgit2 cannot, such as that of LFS or git-crypt.

@@ -20,6 +20,9 @@ const SUFFIX = /(::| > | )\((hook|error \d+|on retry)\)$/;
 const settled = new Set(job.settled);
 const asked = job.only?.flatMap((id) => [id, id.replace(SUFFIX, "")]);
 const only = asked?.some((id) => id === WHOLE_SUITE || id === SUITE) ? undefined : asked;
+/** @type {(id: string) => string[]} The suites and tests that a test is part of. */
+const holdersOf = (id) => Array.from(id.matchAll(/ (?=> )/g), ({ index }) => id.slice(0, index));
+const [wanted, holders] = [new Set(only), new Set(only?.flatMap(holdersOf))];
 
 /**
  * @param {string} path
@@ -52,9 +55,8 @@ function wantsFile(file) {
  * @param {string} id
  */
 function wantsTest(file, id) {
-  const covers = (/** @type {string} */ wanted) =>
-    [file, pathIn(file), id].includes(wanted) || wanted.startsWith(`${id} > `) || id.startsWith(`${wanted} > `);
-  return !settled.has(id) && (!only || only.some(covers));
+  if (settled.has(id)) return false;
+  return !only || holders.has(id) || [file, pathIn(file), id, ...holdersOf(id)].some((name) => wanted.has(name));
 }
 
 /**

@@ -11,11 +11,21 @@ const { forget, watchConsole } = require("./observe.cjs");
 
 const { uptime } = process;
 
+/**
+ * V8 goes through every function of the process to say which lines ran, so to ask for each test costs the square of
+ * their number. Past this many in a file, tests that pass share their lines with their neighbours, in ever larger sets.
+ */
+const TRACED_ALONE = 500;
+const TESTS_PER_GROWTH = 20;
+
 class Report {
   /** @type {Map<string, number>} When each running test began. */
   begun = new Map();
   isLoaded = false;
   hasErrors = false;
+  ended = 0;
+  /** How many of those have ended since lines were last taken. */
+  untraced = 0;
 
   /** @param {string} file */
   constructor(file) {
@@ -48,7 +58,7 @@ class Report {
    */
   begin(id, within) {
     this.loaded();
-    emit({ trace: lines.take(true), begin: id, within });
+    emit({ trace: this.ended < TRACED_ALONE ? lines.take(true) : undefined, begin: id, within });
     forget();
     this.begun.set(id, uptime());
   }
@@ -62,7 +72,13 @@ class Report {
     const failure = errors.length > 0 ? describe(errors[0], stage) : null;
     const seconds = uptime() - (this.begun.get(id) ?? uptime());
     this.begun.delete(id);
-    emit({ trace: lines.take(), result: { id, skipped: false, failure, seconds } });
+    const isDue = failure !== null || this.untraced * TESTS_PER_GROWTH >= this.ended - TRACED_ALONE;
+    [this.ended, this.untraced] = [this.ended + 1, isDue ? 0 : this.untraced + 1];
+    const trace = isDue ? lines.take() : undefined;
+    if (job.coverage && this.ended === TRACED_ALONE + 1) {
+      trace?.notes.push(`Past ${TRACED_ALONE} tests in one file, a line may be credited to a neighbouring test.`);
+    }
+    emit({ trace, result: { id, skipped: false, failure, seconds } });
   }
 
   /**

@@ -45,6 +45,7 @@ rule! {
     kinds: &["except_clause"],
     local: true,
     triggers: &["except:", "except :", "except  ", "except\t", "except\\", "except \\"],
+    anchored: true,
 }
 
 /// The classes that `except Exception` does not catch.

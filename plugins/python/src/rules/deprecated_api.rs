@@ -54,6 +54,8 @@ rule! {
     triggers: &arguments::TRIGGERS,
     words: WORDS,
     survey: true,
+    local: true,
+    anchored: true,
 }
 
 pub fn survey(file: &'static File) -> Vec<(String, String)> {

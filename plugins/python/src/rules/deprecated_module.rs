@@ -33,6 +33,8 @@ rule! {
     known_as: &["UP023"],
     kinds: &["import_statement", "import_from_statement"],
     words: WORDS,
+    local: true,
+    anchored: true,
 }
 
 fn check(statement: Node) -> Vec<Finding> {

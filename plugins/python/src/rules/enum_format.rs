@@ -34,6 +34,8 @@ rule! {
     tags: &["deprecation"],
     kinds: &["class_definition"],
     words: &["Enum", "IntEnum", "IntFlag"],
+    local: true,
+    anchored: true,
 }
 
 const FORMAT: &str = "def __format__(self, spec):\n    return format(self.value, spec)";
@@ -48,6 +50,7 @@ fn check(class: Node) -> Option<Finding> {
     {
         return None;
     }
+    class.file().require_whole();
     let name = class.field("name")?;
     let members = name.binding()?.uses.iter().filter_map(|usage| usage.fills("attribute", "object"));
     let is_shown = members.map(Node::wrapped).any(if is_int { is_given_to_str } else { is_formatted });

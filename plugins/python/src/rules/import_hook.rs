@@ -33,6 +33,8 @@ rule! {
     tags: &["deprecation"],
     kinds: &["class_definition"],
     words: &["find_module"],
+    local: true,
+    anchored: true,
 }
 
 fn check(class: Node) -> Option<Finding> {

@@ -46,6 +46,7 @@ rule! {
         // Anything may follow these.
         "=(", "= (", "=  ", "=\t", "= \t", "=\n", "= \n", "=\\", "= \\", "=#", "= #",
     ],
+    anchored: true,
 }
 
 const CONTAINERS: [&str; 8] = [

@@ -32,6 +32,7 @@ rule! {
         "(object", ",object", ", object", "( object", "  object", "\tobject", "\nobject", "\n object",
         "builtins.object",
     ],
+    anchored: true,
 }
 
 fn check(class: Node) -> Option<Finding> {

@@ -42,6 +42,7 @@ rule! {
     kinds: &["binary_operator"],
     local: true,
     triggers: &["\" %", "' %", "\"%", "'%", ") %", ")%", "  %", "\t%", "\n%", "\n %"],
+    anchored: true,
 }
 
 const LONGEST_LINE: usize = 100;

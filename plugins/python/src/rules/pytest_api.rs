@@ -32,6 +32,8 @@ rule! {
     kinds: &["import_statement", "import_from_statement", "attribute"],
     words: &["yield_fixture", "getfuncargvalue", "funcargnames", "get_marker", "_pytest"],
     triggers: &["pytest.config", "(msg=", "message="],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Vec<Finding> {

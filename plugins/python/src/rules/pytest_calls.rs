@@ -30,7 +30,7 @@ rule! {
     id: "pytest-calls",
     tags: &["deprecation"],
     kinds: &["call"],
-    triggers: &["warns", "xfail", "pytest.mark.skip", "pytest.raises", "parametrize"],
+    words: &["pytest"],
 }
 
 fn check(node: Node) -> Vec<Finding> {

@@ -25,7 +25,9 @@ rule! {
     severity: Severity::Error,
     tags: &["deprecation"],
     kinds: &["call"],
-    words: &["re"],
+    words: &["re", "sub", "subn"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Vec<Finding> {

@@ -31,6 +31,7 @@ rule! {
     tags: &["deprecation"],
     kinds: &["string"],
     triggers: &["(?a", "(?i", "(?L", "(?m", "(?s", "(?u", "(?x"],
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

@@ -28,6 +28,8 @@ rule! {
     tags: &["deprecation"],
     kinds: &["call"],
     words: &["sample", "seed", "randrange", "randint", "factorial", "etype", "entry_points", "find_module"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Vec<Finding> {

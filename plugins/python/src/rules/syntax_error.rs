@@ -14,6 +14,7 @@ rule! {
     known_as: &["E999"],
     severity: Severity::Error,
     kinds: &["module", "ERROR"],
+    broken_files: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

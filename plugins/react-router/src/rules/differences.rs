@@ -32,6 +32,7 @@ rule! {
     upgrade: true,
     survey: true,
     finish: Some(finish),
+    applies: crate::api::may_be_used_in,
 }
 
 /// What depends on values that no file shows.

@@ -38,6 +38,7 @@ rule! {
     triggers: &["react-router", "params[0]"],
     upgrade: true,
     survey: true,
+    applies: crate::api::may_be_used_in,
 }
 
 fn check(root: Node) -> Vec<Finding> {

@@ -44,6 +44,7 @@ rule! {
     triggers: &["withRouter", "match", "location", "history"],
     upgrade: true,
     survey: true,
+    applies: crate::api::may_be_used_in,
 }
 
 fn check(root: Node) -> Vec<Finding> {

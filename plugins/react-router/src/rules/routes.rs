@@ -48,6 +48,7 @@ rule! {
     triggers: &["react-router", "path="],
     upgrade: true,
     survey: true,
+    applies: crate::api::may_be_used_in,
 }
 
 fn check(root: Node) -> Vec<Finding> {

@@ -33,11 +33,13 @@ rule! {
     languages: &["python"],
     kinds: &["assert_statement"],
     words: &["assert"],
+    local: true,
+    anchored: true,
+    applies: |file| !file.is_test(),
 }
 
 fn check(statement: Node) -> Option<Finding> {
-    if statement.file().is_test() || names_last_case(statement) || statement.ancestors().any(is_for_checking)
-    {
+    if names_last_case(statement) || statement.ancestors().any(is_for_checking) {
         return None;
     }
     let condition =

@@ -25,6 +25,7 @@ rule! {
     triggers: &["pickle", "Pickle", "marshal", "shelve", "dill", "yaml"],
     words: &["joblib", "torch"],
     tags: &["guard"],
+    local: true,
 }
 
 const LOADERS: [&str; 39] = [

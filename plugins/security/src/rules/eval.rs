@@ -34,15 +34,16 @@ rule! {
     severity: Severity::Error,
     kinds: &["identifier", "program"],
     local: true,
-    words: &["eval"],
+    words: &["eval", "Function(", "Function (", "Function  ", "Function\t", "Function;", "Function)("],
     triggers: &[
         "input(", "input (", "input  ", "input\t", "input\\", "input \\",
         // JavaScript's own are spelled so as to be rare in Python, which they would cost a parse.
-        "new Function", "Function(", "Function (", "Function  ", "Function\t", "Function;", "= Function",
-        ".Function\n", "Function)(", "construct(Function", "Function.apply", "Function.bind", "Function.call",
+        "new Function", "= Function", ".Function\n",
+        "construct(Function", "Function.apply", "Function.bind", "Function.call",
         "setTimeout", "setInterval", "'vm'", "\"vm\"", "`vm`", "node:vm",
     ],
     tags: &["guard"],
+    anchored: true,
 }
 
 const EVAL: [&str; 2] = ["builtins.eval", "__builtin__.eval"];

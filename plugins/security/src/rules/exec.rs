@@ -21,6 +21,8 @@ rule! {
     kinds: &["identifier", "exec_statement"],
     words: &["exec", "exec_", "execfile"],
     tags: &["guard"],
+    local: true,
+    anchored: true,
 }
 
 const EXEC: [&str; 5] =

@@ -32,6 +32,7 @@ rule! {
         "child_process\"", "child_process`", "sh\",", "sh',", "cmd\",", "cmd',", "cmd.exe",
     ],
     local: true,
+    applies: |file| file.language() == "python" || file.text().contains("child_process"),
     tags: &["guard"],
 }
 

@@ -15,6 +15,8 @@ use crate::{Engine, Row, Site};
 pub fn check(engine: &'static Engine, node: Node) -> Vec<Site> {
     let Some(member) = syntax::member(node) else { return overrides::check(engine, node) };
     let site = |row: Row| {
+        // Another method may show the receiver's class.
+        node.file().require_whole();
         let usage = if syntax::Call::of_callee(node).is_some() { Only::Calls } else { Only::Reads };
         if row.change.only.is_some_and(|only| only != usage) || (engine.hooks.spares_use)(node, row) {
             return None;

@@ -23,7 +23,9 @@ rule! {
     known_as: &["F821"],
     severity: Severity::Error,
     kinds: &["identifier"],
-    triggers: &["apply"],
+    words: &["apply"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

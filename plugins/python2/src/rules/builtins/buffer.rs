@@ -22,7 +22,9 @@ rule! {
     risk: "A `memoryview` takes no text, counts items rather than bytes, and cannot be added to or passed to `str`.",
     severity: Severity::Error,
     kinds: &["identifier"],
-    triggers: &["buffer"],
+    words: &["buffer"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

@@ -34,7 +34,8 @@ rule! {
     risk: "`<` raises TypeError for `None`, dicts and unrelated types, which `cmp` ordered.",
     severity: Severity::Error,
     kinds: &["module"],
-    triggers: &["cmp"],
+    words: &["cmp"],
+    local: true,
 }
 
 const PLAIN: &str = "def cmp(a, b):

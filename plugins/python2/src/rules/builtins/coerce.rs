@@ -20,7 +20,9 @@ rule! {
     risk: "The two values keep their own types, and `__coerce__` is not called.",
     severity: Severity::Error,
     kinds: &["identifier"],
-    triggers: &["coerce"],
+    words: &["coerce"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

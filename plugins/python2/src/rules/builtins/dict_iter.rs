@@ -38,8 +38,10 @@ rule! {
     risk: "An object that is no dict may have the old method and lack the new one.",
     severity: Severity::Error,
     kinds: &["attribute"],
-    triggers: &["has_key", "iteritems", "iterkeys", "itervalues", "viewitems", "viewkeys", "viewvalues"],
+    words: &["has_key", "iteritems", "iterkeys", "itervalues", "viewitems", "viewkeys", "viewvalues"],
     survey: true,
+    local: true,
+    anchored: true,
 }
 
 fn check(attribute: Node) -> Option<Finding> {

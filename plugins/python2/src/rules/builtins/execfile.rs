@@ -23,7 +23,9 @@ rule! {
     risk: "The file that it runs must be Python 3 too.",
     severity: Severity::Error,
     kinds: &["identifier"],
-    triggers: &["execfile"],
+    words: &["execfile"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

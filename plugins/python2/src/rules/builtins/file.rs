@@ -26,7 +26,9 @@ rule! {
     risk: "`io.IOBase` also matches streams in memory. `io.FileIO` reads and writes only bytes, unbuffered.",
     severity: Severity::Error,
     kinds: &["identifier"],
-    triggers: &["file"],
+    words: &["file"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

@@ -17,7 +17,9 @@ rule! {
     risk: "A module beside the importing one is no longer found first.",
     severity: Severity::Error,
     kinds: &["call"],
-    triggers: &["__import__"],
+    words: &["__import__"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

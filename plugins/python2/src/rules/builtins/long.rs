@@ -25,7 +25,9 @@ rule! {
     risk: "Code can no longer tell the two types apart. `int` rejects a trailing `L` and ignores `__long__`.",
     severity: Severity::Error,
     kinds: &["identifier"],
-    triggers: &["long"],
+    words: &["long"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

@@ -26,7 +26,9 @@ rule! {
     risk: "`sys.intern` takes text and no bytes.",
     severity: Severity::Error,
     kinds: &["identifier"],
-    triggers: &["reduce", "intern", "reload"],
+    words: &["reduce", "intern", "reload"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

@@ -18,7 +18,9 @@ rule! {
     known_as: &["F821"],
     severity: Severity::Error,
     kinds: &["identifier"],
-    triggers: &["raw_input"],
+    words: &["raw_input"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

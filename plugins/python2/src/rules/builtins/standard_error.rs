@@ -21,7 +21,9 @@ rule! {
     risk: "`Exception` also catches `StopIteration`, warnings, and classes that derive directly from it.",
     severity: Severity::Error,
     kinds: &["identifier"],
-    triggers: &["StandardError"],
+    words: &["StandardError"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

@@ -17,7 +17,9 @@ rule! {
     risk: "A line that has no end yet stays in the buffer.",
     severity: Severity::Error,
     kinds: &["call"],
-    words: &["open"],
+    words: &["open", "fdopen"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

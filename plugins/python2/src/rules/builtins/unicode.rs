@@ -32,6 +32,8 @@ rule! {
     severity: Severity::Error,
     kinds: &["identifier"],
     words: &["basestring", "unichr", "unicode"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

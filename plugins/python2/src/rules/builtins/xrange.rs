@@ -23,7 +23,9 @@ rule! {
     risk: "The `repr` of the result changes.",
     severity: Severity::Error,
     kinds: &["identifier"],
-    triggers: &["xrange"],
+    words: &["xrange"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {

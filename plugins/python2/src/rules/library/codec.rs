@@ -27,7 +27,13 @@ rule! {
            `ValueError`, not `TypeError`.",
     severity: Severity::Error,
     kinds: &["call"],
-    triggers: &["hex", "base64", "base_64", "base-64", "zlib", "zip", "bz2", "rot", "escape", "quopri", "quoted", "'uu", "\"uu"],
+    triggers: &[
+        "'hex", "\"hex", "'base", "\"base", "'zlib", "\"zlib", "'zip", "\"zip",
+        "'bz2", "\"bz2", "'rot", "\"rot", "'quopri", "\"quopri", "'quoted", "\"quoted", "'uu", "\"uu",
+        "escape'", "escape\"", "escape_codec",
+    ],
+    local: true,
+    anchored: true,
 }
 
 const NEEDS_TEXT: [&str; 4] =

@@ -24,7 +24,9 @@ rule! {
     risk: "The object may be of another library's class, which has only the old method.",
     severity: Severity::Error,
     kinds: &["attribute"],
-    triggers: &NAMES,
+    words: &NAMES,
+    local: true,
+    anchored: true,
 }
 
 const NAMES: [&str; 18] = [

@@ -43,6 +43,8 @@ rule! {
     kinds: &["import_statement", "import_from_statement", "call"],
     words: WORDS,
     survey: true,
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Vec<Finding> {

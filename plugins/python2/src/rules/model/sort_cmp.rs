@@ -22,7 +22,9 @@ rule! {
     risk: "An object that is no list may have a `sort` that takes other arguments.",
     severity: Severity::Error,
     kinds: &["call"],
-    triggers: &["sort"],
+    words: &["sort", "sorted"],
+    local: true,
+    anchored: true,
 }
 
 fn check(node: Node) -> Option<Finding> {
@@ -34,6 +36,7 @@ fn check(node: Node) -> Option<Finding> {
     };
     let function =
         call.argument(skipped, "cmp").filter(|_| !call.has_splat() && !python::is_guarded(node))?;
+    node.file().require_whole();
     let is_certain = match receiver {
         Some(receiver) if skipped == 0 => sorts_list(call, receiver, function)?,
         _ => true,

@@ -30,12 +30,20 @@ rule! {
     risk: "Code outside the project, and names built when the program runs, still use the old spelling.",
     severity: Severity::Error,
     kinds: &["module"],
-    triggers: &["async", "await", "nonlocal"],
+    words: &["async", "await", "nonlocal"],
     survey: true,
+    local: true,
 }
 
 fn check(module: Node) -> Vec<Finding> {
-    let words = WORDS.into_iter().filter(|word| module.text().contains(word) && keywords::is_unported(word));
+    // As a keyword, the word is in most modern code, which is no reason for a survey.
+    let is_name = |word: &str| {
+        let spells =
+            |node: Node| node.text() == word && matches!(node.kind(), "identifier" | "string_content");
+        module.subtree().filter(|node| (node.end() - node.start()) as usize == word.len()).any(spells)
+    };
+    let words = WORDS.into_iter().filter(|word| is_name(word) && keywords::is_unported(word));
+    let words = words.inspect(|_| module.file().require_whole());
     words.flat_map(|word| findings(module, word)).collect()
 }
 

@@ -28,12 +28,11 @@ pub fn facts(file: &'static File) -> Vec<(String, String)> {
 
 /// Rules out, without a parse, the files in which the word is only a keyword or part of a longer one.
 fn may_name(file: &File, word: &str) -> bool {
-    let text = file.text();
-    file.attribute("syntax") != Some("python3")
-        && crate::words::around(text, word).any(|(before, after)| {
-            !before.ends_with(char::is_alphanumeric)
-                && !after.trim_start_matches('_').starts_with(char::is_alphanumeric)
-        })
+    let may_be_name = |(before, after): (&str, &str)| {
+        !before.ends_with(char::is_alphanumeric)
+            && !after.trim_start_matches('_').starts_with(char::is_alphanumeric)
+    };
+    crate::words::around(file.text(), word).any(may_be_name) && file.attribute("syntax") != Some("python3")
 }
 
 fn holds(kind: &str, word: &str) -> bool {

@@ -30,10 +30,7 @@ pub fn facts(file: &'static File) -> Vec<(String, String)> {
         names.extend(file.root().subtree().filter(|it| it.is("wildcard_import")).map(Node::text));
         facts.push((format!("syntax:namesake:{path}"), names.join(" ")));
     }
-    if !file.is_python2() {
-        return facts;
-    }
-    if is_package {
+    if is_package && file.is_python2() {
         let is_module = |name: &str, it: &Definition| {
             let spellings = [name.to_owned(), format!(".{name}"), format!("{module}.{name}")];
             it.kind == "delete"
