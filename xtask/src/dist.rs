@@ -6,7 +6,14 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 
 use crate::python;
-use crate::workspace::{self, root, run};
+use crate::workspace::{self, cargo, root, run};
+
+/// Has a release build carry the built-in plugins as native code, which a first build without it writes.
+pub fn with_native_code(build: &mut Command) -> Result<&mut Command> {
+    let file = workspace::target().join("precompiled.bin");
+    run(cargo().args(["run", "--release", "--bin", "recoat", "--", "plugin", "precompile"]).arg(&file))?;
+    Ok(build.args(["--features", "precompiled"]).env("RECOAT_PRECOMPILED", file))
+}
 
 pub fn command() -> Result<()> {
     let (python, out) =
@@ -16,7 +23,9 @@ pub fn command() -> Result<()> {
     }
     let mut maturin = Command::new(python.with_file_name("maturin"));
     workspace::forget_own_package(&mut maturin);
-    run(maturin.current_dir(root()).args(["build", "--release", "--strip", "--out"]).arg(&out))?;
+    run(with_native_code(
+        maturin.current_dir(root()).args(["build", "--release", "--strip", "--out"]).arg(&out),
+    )?)?;
 
     let name = format!("recoat-{}-{}-{}", env!("CARGO_PKG_VERSION"), env::consts::ARCH, env::consts::OS);
     let (folder, program) = (out.join(&name), workspace::target().join("release/recoat"));

@@ -110,9 +110,7 @@ fn compile(toolchain: &Toolchain, packages: &[String]) -> Result<PathBuf> {
     build.args(["--profile", "plugin"]).env("CARGO_INCREMENTAL", "0");
     // This variable overrides every other source of compiler flags.
     // Surveys search every file's text, which memchr does several times as fast with SIMD.
-    // Most calls fit in this much memory. To grow it costs a system call that stalls every core.
-    let tuning = ["-Ctarget-feature=+simd128", "-Clink-arg=--initial-memory=8388608"].map(String::from);
-    let flags = [remap_flags(toolchain)?, tuning.into()].concat();
+    let flags = [remap_flags(toolchain)?, vec!["-Ctarget-feature=+simd128".into()]].concat();
     workspace::run(build.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))?;
     Ok(folder.join(TARGET).join("plugin"))
 }

@@ -1,8 +1,8 @@
 //! The project's files as sources, and as a set of changes would leave them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, Once, OnceLock, PoisonError};
 
 use recoat_model::PortedFiles;
 use recoat_packages::Packages;
@@ -16,13 +16,19 @@ use crate::supported::{Declarations, Version, version_of_target};
 /// From this version of Python, `except A, b:` names two classes.
 const LISTS_EXCEPTIONS: Version = (3, 14);
 
+/// How much of a project an audit holds in memory, once it has to go through the files more than once.
+const MOST_KEPT_BYTES: usize = 32 << 20;
+
 pub struct Files {
     pub project: Project,
     pub packages: Packages,
     exclude: Vec<String>,
     /// Present under `--from python2`.
     ported: Option<PortedFiles>,
-    kept: Option<Mutex<HashMap<String, Arc<Original>>>>,
+    kept: Mutex<HashMap<String, Arc<Original>>>,
+    /// How many more bytes of files may be kept.
+    room: AtomicUsize,
+    has_made_room: Once,
     paths: OnceLock<Result<Vec<String>, Arc<recoat_project::Error>>>,
     declarations: Declarations,
     /// A run learns its target from the interpreter, by which time it may have read some files.
@@ -69,13 +75,20 @@ impl Files {
             project,
             exclude,
             ported,
-            kept: keep.then(Mutex::default),
+            kept: Mutex::default(),
+            room: AtomicUsize::new(if keep { usize::MAX } else { 0 }),
+            has_made_room: Once::new(),
             paths: OnceLock::new(),
             declarations: Declarations::default(),
             target_lists_exceptions: Arc::default(),
             target: Mutex::default(),
             collected: OnceLock::new(),
         }
+    }
+
+    /// Keeps some of the files that are read from now on, for a pass that is not the only one.
+    pub(crate) fn expect_rereading(&self) {
+        self.has_made_room.call_once(|| _ = self.room.fetch_max(MOST_KEPT_BYTES, Ordering::Relaxed));
     }
 
     pub fn is_port(&self) -> bool {
@@ -121,8 +134,8 @@ impl Files {
         if !wanted(named) && !may_be_script {
             return Err(Unread::OtherLanguage);
         }
-        let kept = || self.kept.as_ref().map(|kept| kept.lock().unwrap_or_else(PoisonError::into_inner));
-        if let Some(original) = kept().and_then(|kept| kept.get(path).cloned()) {
+        let kept = || self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(original) = kept().get(path).cloned() {
             return Some(original).filter(|original| wanted(original.language)).ok_or(Unread::OtherLanguage);
         }
         // A file that is not known to be source goes unmentioned, since most such files are data.
@@ -137,9 +150,10 @@ impl Files {
         let original = Arc::new(
             self.decode(path, bytes, language).map_err(|error| unread(language, error.to_string()))?,
         );
-        Ok(match kept() {
-            Some(mut kept) => Arc::clone(kept.entry(path.to_owned()).or_insert(original)),
-            None => original,
+        let take_room = |room: usize| room.checked_sub(original.bytes.len() + 1);
+        Ok(match self.room.try_update(Ordering::Relaxed, Ordering::Relaxed, take_room) {
+            Ok(_) => Arc::clone(kept().entry(path.to_owned()).or_insert(original)),
+            Err(_) => original,
         })
     }
 

@@ -226,6 +226,9 @@ pub struct TestFlags {
     /// How many test runs that search may use [default: 3000]
     #[arg(long, value_name = "N")]
     search_runs: Option<u32>,
+    /// How many of those runs may go on at once [default: the number of cores, up to 4]
+    #[arg(long, value_name = "N")]
+    jobs: Option<std::num::NonZeroU32>,
     /// Further arguments for the runner
     #[arg(last = true, value_name = "RUNNER ARGS")]
     test_args: Vec<String>,
@@ -320,6 +323,7 @@ impl TestFlags {
             max_time: self.max_time,
             search_time: self.search_time,
             search_runs: self.search_runs,
+            jobs: self.jobs,
             test_args: self.test_args,
             ..flags.shared
         };

@@ -37,6 +37,11 @@ fn main() -> ExitCode {
     // Embedding runs a batch on each core, where candle's own pool would only spin.
     // SAFETY: there is no other thread yet.
     unsafe { std::env::set_var("CANDLE_NUM_THREADS", "1") };
+    // SAFETY: the file is what `recoat plugin precompile` wrote for this build.
+    #[cfg(feature = "precompiled")]
+    unsafe {
+        recoat_plugin::use_precompiled(include_bytes!(env!("RECOAT_PRECOMPILED")));
+    }
     let Cli { command, verbose, quiet, yes, policy } = Cli::parse();
     policy.impose();
     let progress = progress::Progress::new(verbose, quiet, yes);

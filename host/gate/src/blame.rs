@@ -49,7 +49,9 @@ impl<E> Gate<'_, E> {
             if cleared == self.record.state {
                 return Ok(());
             } else if cleared != state {
-                outcome = self.run_whole(&cleared)?;
+                // Where nothing is left to mend, no search will need lines of its own.
+                outcome =
+                    if self.record.is_green() { self.run_plain(&cleared) } else { self.run_whole(&cleared) }?;
                 state = cleared;
             }
         }
@@ -91,7 +93,7 @@ impl<E> Gate<'_, E> {
                 break;
             }
             let trial = if retest == Retest::WithTheSuite { Trial::Whole } else { Trial::Only(&passing) };
-            let outcome = self.run(state, trial)?;
+            let outcome = self.run_untraced(state, trial)?;
             passing.retain(|id| !self.record.outcome.loses(id, &outcome));
         }
         let passing: BTreeSet<&TestId> = passing.iter().collect();

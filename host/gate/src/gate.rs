@@ -84,7 +84,7 @@ impl<'a, E> Gate<'a, E> {
             if state == self.record.state {
                 break;
             }
-            let outcome = self.run_whole(&state)?;
+            let outcome = self.run_plain(&state)?;
             self.confirm(state, outcome)?;
         }
         Ok(())
@@ -95,20 +95,34 @@ impl<'a, E> Gate<'a, E> {
     }
 
     pub(crate) fn run(&mut self, state: &ChangeSet, trial: Trial) -> Result<SuiteOutcome, Halt<E>> {
+        self.run_by(state, trial, |trials, state, trial| trials.run(state, trial))
+    }
+
+    /// For when only the verdicts matter.
+    pub(crate) fn run_untraced(&mut self, state: &ChangeSet, trial: Trial) -> Result<SuiteOutcome, Halt<E>> {
+        self.run_by(state, trial, |trials, state, trial| trials.run_untraced(state, trial))
+    }
+
+    fn run_by(
+        &mut self,
+        state: &ChangeSet,
+        trial: Trial,
+        run: impl FnOnce(&mut dyn TrialRunner<Error = E>, &ChangeSet, Trial) -> Result<SuiteOutcome, Halt<E>>,
+    ) -> Result<SuiteOutcome, Halt<E>> {
         let state = self.complete(state);
         let mut outcome = match trial {
             Trial::Whole => {
                 let started = self.trials.elapsed();
-                let outcome = self.trials.run(&state, trial)?;
+                let outcome = run(self.trials, &state, trial)?;
                 self.record.whole_time = self.trials.elapsed() - started;
                 self.find_unstable_ids(&outcome)?;
                 outcome
             }
             Trial::Only(tests) => {
-                self.trials.run(&state, Trial::Only(&self.record.renaming.selection(tests)))?
+                run(self.trials, &state, Trial::Only(&self.record.renaming.selection(tests)))?
             }
             Trial::Guess(tests) => {
-                self.trials.run(&state, Trial::Guess(&self.record.renaming.selection(tests)))?
+                run(self.trials, &state, Trial::Guess(&self.record.renaming.selection(tests)))?
             }
         };
         self.record.renaming.restore(&self.record.outcome, &mut outcome);
@@ -117,6 +131,27 @@ impl<'a, E> Gate<'a, E> {
 
     pub(crate) fn run_whole(&mut self, state: &ChangeSet) -> Result<Rc<SuiteOutcome>, Halt<E>> {
         self.run(state, Trial::Whole).map(Rc::new)
+    }
+
+    /// Runs the whole suite as a user would, on a state that should behave like the best one and so takes its lines.
+    pub(crate) fn run_plain(&mut self, state: &ChangeSet) -> Result<Rc<SuiteOutcome>, Halt<E>> {
+        let mut outcome = self.run_untraced(state, Trial::Whole)?;
+        if !outcome.has_coverage {
+            outcome.take_lines_of(&self.record.outcome);
+        }
+        Ok(Rc::new(outcome))
+    }
+
+    /// Takes states that each differ a little from `present`, and so probably need the same derived fixes.
+    pub(crate) fn foresee(&mut self, present: &ChangeSet, mut guesses: Vec<(ChangeSet, Vec<TestId>)>) {
+        let derived = Vec::from_iter(
+            self.record.completed.get(present).into_iter().flat_map(|whole| whole.difference(present)),
+        );
+        for (state, tests) in &mut guesses {
+            *state = self.catalog().with(state, &derived);
+            *tests = self.record.renaming.selection(tests);
+        }
+        self.trials.foresee(&guesses);
     }
 
     /// Adds required fixes, and with `grounds` the optional ones that those allow, until

@@ -11,7 +11,7 @@ use crate::trial::Trial;
 const TEST_TIMEOUT: Duration = Duration::from_secs(300);
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(3600);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pace {
     chosen: Option<Duration>,
     per_test: bool,
@@ -50,22 +50,25 @@ impl Pace {
         }
     }
 
-    /// Shorter limits for tests that have passed before.
-    pub fn own_limits(&self, trial: Trial) -> Vec<(TestId, Duration)> {
+    /// Shorter limits for tests that have passed before. The second of each is for a run in which others have hung.
+    pub fn own_limits(&self, trial: Trial) -> Vec<(TestId, [Duration; 2])> {
+        // Run alone, a test may pay for a fixture that another one paid for in the whole suite.
         let longest = self.passing.values().max().copied().unwrap_or_default();
-        let limit = |id: &TestId| {
+        let limits = |id: &TestId| {
             let own = *self.passing.get(id)?;
-            let limit = match trial {
-                _ if self.hanging.contains(id) => Duration::from_millis(250) + own * 10,
-                // Run alone, a test may pay for a fixture that another one paid for in the whole suite.
-                Trial::Guess(_) => Duration::from_millis(700) + longest * 3 + own * 5,
-                _ => Duration::from_secs(2) + own * 20,
+            let least = Duration::from_millis(250) + own * 10;
+            let limits = match trial {
+                _ if self.hanging.contains(id) => [least; 2],
+                Trial::Guess(_) => [Duration::from_millis(700) + longest * 3 + own * 5; 2],
+                Trial::Only(_) => [Duration::from_secs(2) + own * 20, least].map(|limit| limit + longest * 3),
+                Trial::Whole => [Duration::from_secs(2) + own * 20, least],
             };
-            Some((id.clone(), limit))
+            Some((id.clone(), limits))
         };
         match trial {
-            Trial::Whole if self.chosen.is_none() => self.passing.keys().filter_map(limit).collect(),
-            Trial::Guess(tests) => tests.iter().filter_map(limit).collect(),
+            Trial::Whole if self.chosen.is_none() => self.passing.keys().filter_map(limits).collect(),
+            Trial::Only(tests) if self.chosen.is_none() => tests.iter().filter_map(limits).collect(),
+            Trial::Guess(tests) => tests.iter().filter_map(limits).collect(),
             _ => Vec::new(),
         }
     }

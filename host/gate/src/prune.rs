@@ -29,6 +29,7 @@ impl<E> Gate<'_, E> {
         let (mut dropped, started, spent) = (Vec::new(), self.trials.elapsed(), self.record.spent.time);
         while let Some(batch) = batches.first().cloned().filter(|_| self.has_budget(1.0)) {
             batches.remove(0);
+            self.foresee_pruning(&dropped, &batches);
             let state = self.undone(&[dropped.as_slice(), &batch].concat());
             if self.is_no_worse(&state, &batch)? {
                 dropped.extend(batch);
@@ -75,8 +76,9 @@ impl<E> Gate<'_, E> {
         if needs_fixes { self.apply_to_fixpoint(state, None) } else { state }
     }
 
-    fn is_no_worse(&mut self, state: &ChangeSet, guesses: &[ChangeId]) -> Result<bool, Halt<E>> {
-        let best = Rc::clone(&self.record.outcome);
+    /// The tests that the guesses helped, and then a sample of the others that run them.
+    fn judges_of(&self, guesses: &[ChangeId]) -> Vec<Vec<TestId>> {
+        let best = &self.record.outcome;
         let helped = guesses.iter().flat_map(|id| &self.record.helped[id]);
         // A module that a guess let import has become its tests.
         let named = helped
@@ -84,9 +86,24 @@ impl<E> Gate<'_, E> {
         let mut first: Vec<TestId> = named.map(|(id, _)| id.clone()).collect();
         first.dedup();
         first.retain(|id| !self.record.flaky.contains_key(id));
-        let mut rest = spread(&self.reached_by(&best, guesses, Status::Passed), SAMPLE);
+        let mut rest = spread(&self.reached_by(best, guesses, Status::Passed), SAMPLE);
         rest.retain(|id| !first.contains(id) && (first.is_empty() || self.trials.can_select()));
-        for tests in [first, rest].into_iter().filter(|tests| !tests.is_empty()) {
+        [first, rest].into_iter().filter(|tests| !tests.is_empty()).collect()
+    }
+
+    /// Most guesses are needed, so the batches that follow are likely to be tried with no more dropped.
+    fn foresee_pruning(&mut self, dropped: &[ChangeId], batches: &[Vec<ChangeId>]) {
+        let guess = |batch: &Vec<ChangeId>| {
+            let state = self.catalog().without(&self.record.state, &[dropped, batch].concat());
+            Some((state, self.judges_of(batch).into_iter().next()?))
+        };
+        let guesses = batches.iter().take(self.trials.width() - 1).filter_map(guess).collect();
+        self.foresee(&self.record.state.clone(), guesses);
+    }
+
+    fn is_no_worse(&mut self, state: &ChangeSet, guesses: &[ChangeId]) -> Result<bool, Halt<E>> {
+        let best = Rc::clone(&self.record.outcome);
+        for tests in self.judges_of(guesses) {
             let trial = self.run_guess(state, &tests)?;
             let suffers = |id: &TestId| {
                 trial.tests.get(id).is_none_or(|test| progress(test, &best.tests[id]) >= Progress::Ahead)

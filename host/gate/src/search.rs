@@ -54,6 +54,17 @@ struct Group {
     moves: Vec<Move>,
 }
 
+impl Group {
+    fn promise(&self, next: &Move) -> f64 {
+        next.chance * self.weight.sqrt()
+    }
+
+    /// The tests to run again when what is known of the judges is stale.
+    fn refreshers(&self) -> Vec<TestId> {
+        [spread(&self.tests, SAMPLE * 2), spread(&self.tests, JUDGES)].concat()
+    }
+}
+
 struct Search<'g, 'a, E> {
     gate: &'g mut Gate<'a, E>,
     state: ChangeSet,
@@ -135,8 +146,9 @@ impl<E> Search<'_, '_, E> {
             let now = self.gate.trials.elapsed();
             let waited = std::mem::take(&mut self.gate.record.spent.advice.waited);
             self.gate.record.spent.time += (now - std::mem::replace(&mut last, now)).saturating_sub(waited);
-            let promise = |group: &Group| group.moves.last().map(|next| next.chance * group.weight.sqrt());
-            let open = groups.iter_mut().filter_map(|group| Some((promise(group)?, group)));
+            self.foresee(&groups);
+            let open =
+                groups.iter_mut().filter_map(|group| Some((group.promise(group.moves.last()?), group)));
             let Some((_, group)) = open.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Ok(()) };
             if !self.gate.has_budget(SHARE) {
                 self.gate.record.spent.ran_out = true;
@@ -151,6 +163,29 @@ impl<E> Search<'_, '_, E> {
                 groups = self.groups();
             }
         }
+    }
+
+    /// Most moves fail, and then the next ones come in the order that they have now.
+    fn foresee(&mut self, groups: &[Group]) {
+        let width = self.gate.trials.width();
+        if width == 1 {
+            return;
+        }
+        let mut due: Vec<(&Group, &Move)> = Vec::new();
+        for group in groups.iter().rev() {
+            due.extend(group.moves.iter().rev().take(width + 1).map(|next| (group, next)));
+        }
+        due.sort_by(|(one, first), (other, second)| other.promise(second).total_cmp(&one.promise(first)));
+        let guess = |(group, next): (&Group, &Move)| {
+            let judges = spread(&group.tests, JUDGES);
+            if judges.iter().any(|id| self.stale.contains(id)) {
+                return Some((self.state.clone(), group.refreshers()));
+            }
+            let is_new = !self.gate.record.spent.tried.contains(&self.key(&group.signature, next));
+            Some((self.gate.catalog().swapped(&self.state, &next.changes).filter(|_| is_new)?, judges))
+        };
+        let guesses = due.into_iter().filter_map(guess).take(width + 1).collect();
+        self.gate.foresee(&self.state, guesses);
     }
 
     fn groups(&mut self) -> Vec<Group> {
@@ -227,7 +262,7 @@ impl<E> Search<'_, '_, E> {
     fn step(&mut self, group: &mut Group) -> Result<bool, Halt<E>> {
         let judges: Vec<TestId> = spread(&group.tests, JUDGES);
         if judges.iter().any(|id| self.stale.contains(id)) {
-            let due = [spread(&group.tests, SAMPLE * 2), judges].concat();
+            let due = group.refreshers();
             let fresh = self.gate.run_guess(&self.state, &due)?;
             self.absorb(&due, fresh);
             return Ok(true);

@@ -176,6 +176,18 @@ impl TrialRunner for Fake {
         self.run(state, trial)
     }
 
+    fn run_untraced(&mut self, state: &ChangeSet, trial: Trial) -> Result<SuiteOutcome, Halt<Self::Error>> {
+        let mut outcome = self.run(state, trial)?;
+        outcome.tests.values_mut().for_each(|test| test.lines.clear());
+        Ok(SuiteOutcome { has_coverage: false, shared_lines: Default::default(), ..outcome })
+    }
+
+    fn width(&self) -> usize {
+        2
+    }
+
+    fn foresee(&mut self, _: &[(ChangeSet, Vec<TestId>)]) {}
+
     fn can_select(&self) -> bool {
         true
     }

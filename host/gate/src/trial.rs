@@ -20,6 +20,12 @@ pub trait TrialRunner {
     /// Gets the dependencies that the state needs, or says why it cannot have them.
     fn provide(&mut self, state: &ChangeSet) -> Result<Option<MissingDependencies>, Halt<Self::Error>>;
     fn run(&mut self, state: &ChangeSet, trial: Trial) -> Result<SuiteOutcome, Halt<Self::Error>>;
+    /// The same without recording lines, which on many interpreters takes longer than the tests.
+    fn run_untraced(&mut self, state: &ChangeSet, trial: Trial) -> Result<SuiteOutcome, Halt<Self::Error>>;
+    /// How many guesses could be tried at once.
+    fn width(&self) -> usize;
+    /// Names the guesses that are likely to be tried next, each with its tests. No outcome depends on it.
+    fn foresee(&mut self, guesses: &[(ChangeSet, Vec<TestId>)]);
     /// Runs tests with a probe at each of these sites, which are sorted and open in `state`. A probe has its site's id. There is no
     /// run if none of the sites can take one.
     fn probe(

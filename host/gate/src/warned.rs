@@ -67,7 +67,10 @@ impl<E> Gate<'_, E> {
         let raisers = places.flat_map(|place| raised.at(place)).flat_map(|(_, raisers)| raisers);
         let tests: Option<BTreeSet<TestId>> = raisers.map(|test| test.cloned()).collect();
         let tests = tests.map(Vec::from_iter);
-        let outcome = self.run(&state, tests.as_deref().map_or(Trial::Whole, Trial::Only))?;
+        let outcome = match &tests {
+            Some(tests) => self.run_untraced(&state, Trial::Only(tests))?.into(),
+            None => self.run_plain(&state)?,
+        };
 
         // A fix that breaks its test also ends the warning. It is convicted below, so that the report names the test.
         let (left, catalog) = (Deprecations::of(&outcome), self.trials.catalog());
@@ -82,7 +85,7 @@ impl<E> Gate<'_, E> {
             return Ok(true);
         }
         let next = catalog.with(&self.record.state, &ending);
-        let outcome = if next == state && tests.is_none() { outcome.into() } else { self.run_whole(&next)? };
+        let outcome = if next == state && tests.is_none() { outcome } else { self.run_plain(&next)? };
         self.confirm(next, outcome)?;
         self.keep_those_that_ended(&raised, &ending)?;
         Ok(true)
@@ -104,7 +107,7 @@ impl<E> Gate<'_, E> {
             return Ok(());
         }
         let state = catalog.without(&self.record.state, &idle);
-        let outcome = self.run_whole(&state)?;
+        let outcome = self.run_plain(&state)?;
         if self.lost(&outcome).is_empty() {
             self.promote(state, outcome);
         }

@@ -9,7 +9,7 @@ use recoat_environment::{Dependencies, Environment};
 use recoat_gate::{Catalog, ChangeSet, Halt, SiteId, Trial, TrialRunner};
 use recoat_model::{
     Coverage, Event, Failure, FileResult, MissingDependencies, Observed, ProbeId, Stage, SuiteOutcome,
-    TestOutcome, Warning,
+    TestId, TestOutcome, Warning,
 };
 use recoat_probe::{Probe, expression_around};
 use recoat_runner::WHOLE_SUITE;
@@ -86,6 +86,40 @@ impl<'a> ProjectTrials<'a> {
         files.into_values().filter(|file| !file.probes.is_empty()).collect()
     }
 
+    fn run_tests(
+        &mut self,
+        state: &ChangeSet,
+        trial: Trial,
+        coverage: bool,
+    ) -> Result<SuiteOutcome, Halt<Error>> {
+        let results = self.results(state)?;
+        if let Some(missing) = self.enter(&results)? {
+            return Ok(nothing_ran(missing.reason));
+        }
+        let suite = self.suite.as_mut().ok_or(Halt::Stopped)?;
+        let mut outcome = match suite.run_on(results, trial, coverage) {
+            // The runner took the project as it was, so a change has spoiled something that it loads.
+            Err(Halt::Failed(Error::Runner(recoat_runner::Error::Usage { runner, output }))) => {
+                nothing_ran(format!("{runner} refused to run: {}", output.trim()))
+            }
+            Ok(outcome) if matches!(trial, Trial::Whole) && !outcome.has_verdicts() => {
+                nothing_ran("no test passed or failed".into())
+            }
+            outcome => outcome?,
+        };
+        let origins = Origins(self.live.weave.render(state, |_| true));
+        origins.restore(&mut outcome.shared_lines);
+        origins.restore(&mut outcome.shared_cut_short);
+        origins.restore_observed(&mut outcome.shared_observed);
+        for test in outcome.tests.values_mut() {
+            origins.restore_observed(&mut test.observed);
+            origins.restore(&mut test.lines);
+            origins.restore(&mut test.cut_short);
+            test.failure.iter_mut().for_each(|failure| origins.restore_frames(failure));
+        }
+        Ok(outcome)
+    }
+
     /// Gives the suite the dependencies that these results need, or says why it cannot have them.
     fn enter(&mut self, results: &[FileResult]) -> Result<Option<MissingDependencies>, Halt<Error>> {
         let environment = self.environment(results)?;
@@ -132,33 +166,23 @@ impl TrialRunner for ProjectTrials<'_> {
     }
 
     fn run(&mut self, state: &ChangeSet, trial: Trial) -> Result<SuiteOutcome, Halt<Error>> {
-        let results = self.results(state)?;
-        if let Some(missing) = self.enter(&results)? {
-            return Ok(nothing_ran(missing.reason));
-        }
-        let suite = self.suite.as_mut().ok_or(Halt::Stopped)?;
-        suite.show(&results)?;
-        let mut outcome = match suite.run(trial, true) {
-            // The runner took the project as it was, so a change has spoiled something that it loads.
-            Err(Halt::Failed(Error::Runner(recoat_runner::Error::Usage { runner, output }))) => {
-                nothing_ran(format!("{runner} refused to run: {}", output.trim()))
-            }
-            Ok(outcome) if matches!(trial, Trial::Whole) && !outcome.has_verdicts() => {
-                nothing_ran("no test passed or failed".into())
-            }
-            outcome => outcome?,
+        self.run_tests(state, trial, true)
+    }
+
+    fn run_untraced(&mut self, state: &ChangeSet, trial: Trial) -> Result<SuiteOutcome, Halt<Error>> {
+        self.run_tests(state, trial, false)
+    }
+
+    fn width(&self) -> usize {
+        self.suite.as_ref().map_or(1, Suite::width)
+    }
+
+    fn foresee(&mut self, guesses: &[(ChangeSet, Vec<TestId>)]) {
+        let Some(suite) = &mut self.suite else { return };
+        let files = |(state, tests): &(ChangeSet, Vec<TestId>)| {
+            Some((self.live.weave.results(state).ok()?, tests.clone()))
         };
-        let origins = Origins(self.live.weave.render(state, |_| true));
-        origins.restore(&mut outcome.shared_lines);
-        origins.restore(&mut outcome.shared_cut_short);
-        origins.restore_observed(&mut outcome.shared_observed);
-        for test in outcome.tests.values_mut() {
-            origins.restore_observed(&mut test.observed);
-            origins.restore(&mut test.lines);
-            origins.restore(&mut test.cut_short);
-            test.failure.iter_mut().for_each(|failure| origins.restore_frames(failure));
-        }
-        Ok(outcome)
+        suite.foresee(guesses.iter().filter_map(files).collect());
     }
 
     fn probe(

@@ -138,6 +138,20 @@ pub struct SuiteOutcome {
 }
 
 impl SuiteOutcome {
+    /// Gives a run that recorded no lines those of another, for each test that ended the same way in both.
+    pub fn take_lines_of(&mut self, traced: &Self) {
+        for (id, test) in &mut self.tests {
+            if let Some(known) = traced.tests.get(id).filter(|known| known.status == test.status) {
+                (test.lines, test.cut_short) = (known.lines.clone(), known.cut_short.clone());
+                test.observed.partial_lines.clone_from(&known.observed.partial_lines);
+            }
+        }
+        (self.shared_lines, self.shared_cut_short) =
+            (traced.shared_lines.clone(), traced.shared_cut_short.clone());
+        self.shared_observed.partial_lines.clone_from(&traced.shared_observed.partial_lines);
+        self.has_coverage = traced.has_coverage;
+    }
+
     pub fn with_status(&self, status: Status) -> impl Iterator<Item = &TestId> {
         self.tests.iter().filter(move |(_, test)| test.status == status).map(|(id, _)| id)
     }

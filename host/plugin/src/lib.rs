@@ -15,6 +15,7 @@ mod manifest;
 pub mod parallel;
 mod patterns;
 mod plugin;
+mod precompiled;
 mod runtime;
 mod source;
 mod table;
@@ -25,6 +26,7 @@ pub use grants::Capabilities;
 pub use manifest::{Manifest, PluginOption, Rule};
 pub use patterns::{Metered, bundle_rules, check_bundled};
 pub use plugin::{Call, Origin, Plugin, Reply};
+pub use precompiled::{precompile, use_precompiled};
 pub use runtime::Runtime;
 pub use source::{Facts, Snapshot, Source};
 

@@ -201,10 +201,9 @@ impl Plugin {
             Body::Patterns(patterns) => patterns.unsuppressed.iter().collect(),
             Body::Component(_) => BTreeSet::new(),
         };
-        format!(
-            "{:?}",
-            (self.name(), self.digest(), self.granted(), &self.options, self.ceiling, unsuppressed)
-        )
+        // A result is kept only for one build of Recoat, which settles what is built in.
+        let digest = (self.origin != Origin::BuiltIn).then(|| self.digest());
+        format!("{:?}", (self.name(), digest, self.granted(), &self.options, self.ceiling, unsuppressed))
     }
 
     /// Makes each of its fixes need at least the evidence of this grade. A required fix needs none,

@@ -6,7 +6,7 @@ use wasmtime::component::{HasSelf, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 use crate::host::State;
-use crate::{Error, Fault, limits, wasi, wit};
+use crate::{Error, Fault, limits, precompiled, wasi, wit};
 
 pub struct Runtime {
     pub(crate) engine: Engine,
@@ -21,9 +21,7 @@ impl Runtime {
     }
 
     fn build(cache: PathBuf, threads: u32) -> wasmtime::Result<Self> {
-        let mut config = Config::new();
-        config.epoch_interruption(true).cranelift_nan_canonicalization(true).relaxed_simd_deterministic(true);
-        config.wasm_backtrace_max_frames(None);
+        let mut config = config();
         // The pool reserves much address space, which some systems refuse.
         let pooled = Engine::new(config.clone().allocation_strategy(pool(threads)));
         let engine = pooled.or_else(|_| Engine::new(recoat_wasm::spare_address_space(&mut config)))?;
@@ -37,21 +35,31 @@ impl Runtime {
     }
 
     pub(crate) fn compile(&self, digest: &str, bytes: &[u8]) -> Result<wit::PluginPre<State>, Fault> {
-        recoat_wasm::compile(&self.engine, &self.cache, digest, bytes)
+        precompiled::load(&self.engine, digest)
+            .map_or_else(|| recoat_wasm::compile(&self.engine, &self.cache, digest, bytes), Ok)
             .and_then(|component| wit::PluginPre::new(self.linker.instantiate_pre(&component)?))
             .map_err(|error| Fault::Unusable(format!("{error:#}")))
     }
 }
 
+pub(crate) fn config() -> Config {
+    let mut config = Config::new();
+    config.epoch_interruption(true).cranelift_nan_canonicalization(true).relaxed_simd_deterministic(true);
+    config.wasm_backtrace_max_frames(None);
+    config
+}
+
 /// Sized for components that embed an interpreter, which are made of many modules.
 fn pool(threads: u32) -> PoolingAllocationConfig {
     const MEMORIES: u32 = 4;
+    /// A slot keeps the memory of the plugin that used it last, and is slow to set up for another.
+    const PLUGINS_IN_TURN: u32 = 8;
     const TABLES: u32 = 8;
     const INSTANCES: u32 = 128;
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(threads).max_component_instance_size(16 << 20);
     pool.total_core_instances(threads * INSTANCES).max_core_instances_per_component(INSTANCES);
-    pool.total_memories(threads * MEMORIES).max_memories_per_component(MEMORIES);
+    pool.total_memories(threads * MEMORIES.max(PLUGINS_IN_TURN)).max_memories_per_component(MEMORIES);
     pool.total_tables(threads * TABLES).max_tables_per_component(TABLES);
     // Clearing this much by hand is cheaper than having the kernel unmap it and fault it in again.
     pool.linear_memory_keep_resident(4 << 20).table_keep_resident(64 << 10).pagemap_scan(Enabled::Auto);

@@ -80,11 +80,14 @@ def main():
     for_runner = set(sys.modules) - earlier
     getattr(gc, "freeze", lambda: None)()
     if job["serve"]:
+        import recoat_preload
         import recoat_server
 
         # The runner may have imported some of the project, which the next job could have changed.
         is_stale = any(map(project.relative, recoat_project.module_files()))
-        recoat_server.serve(int(sys.argv[2]), job["root"], job["private_folders"], not is_stale)
+        prepare = recoat_preload.Preloader(project, job["cache"]).catch_up
+        recoat_server.serve(int(sys.argv[2]), job["root"], job["private_folders"], not is_stale, prepare)
+        getattr(gc, "freeze", lambda: None)()
         job = read_job()
     gc.enable()
 
@@ -99,12 +102,15 @@ def main():
     sys.argv[:] = [name] + job["args"]
     project.put_first()
     project.reclaim(for_runner)
+    at_start = set(sys.modules), dict(os.environ)
     try:
         understood = run(job, report, recoat_selection.Selection(job["only"], job["settled"]))
     except BaseException:
         report.fail_suite(sys.exc_info())
         understood = True
     report.share(report.lines.take())
+    if job["serve"]:
+        recoat_preload.note_imports(project, job["cache"], *at_start)
     stray = project.imported_original()
     if stray:
         report.leave("imported_original", path=stray)

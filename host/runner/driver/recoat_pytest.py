@@ -64,6 +64,8 @@ def run(job, report, selection):
     skip_rendering_import_errors(report)
     skip_needless_rewrites()
     cache_rewritten_plugins(job["cache"], report)
+    if job["serve"]:
+        skip_last_collection()
     if sys.version_info < (3,):
         remember_import_errors(plugin)
     cache = "cache_dir=" + os.path.join(job["temp"], ".pytest_cache")
@@ -119,6 +121,16 @@ def skip_rendering_import_errors(report):
         return usual(self, *args, **options)
 
     info.getrepr = getrepr
+
+
+def skip_last_collection():
+    # type: () -> None
+    """After the last test pytest collects garbage, for warnings that decide no test."""
+    try:
+        module = __import__("_pytest.unraisableexception").unraisableexception
+    except ImportError:
+        return
+    module.gc_collect_harder = lambda *args, **options: None
 
 
 def skip_needless_rewrites():

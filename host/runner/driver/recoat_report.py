@@ -34,11 +34,13 @@ else:
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List, Optional
+    from typing import Any, Dict, List, Optional, Set
 
     from recoat_project import Project
 
 WHOLE_SUITE = "."
+# Tests that hang together mostly share a cause, and waiting for each takes longer than all the rest.
+HANGS_BEFORE_IMPATIENCE = 2
 
 
 class Report(object):
@@ -52,6 +54,7 @@ class Report(object):
         self.warnings.watch()
         self.limits = Limits(job["mebibytes"], self.exceeded, self.give_up)
         self.timeout, self.timeouts = job["timeout"], job["timeouts"]
+        self.hung = set()  # type: Set[str]
         self.has_broken_module = False
         self.id = WHOLE_SUITE
         self.collecting = True
@@ -103,8 +106,13 @@ class Report(object):
         self.subtests = []
         self.send("begin", id=text(name), collecting=collecting)
         self.started = default_timer()
-        self.limits.start(collecting, min(self.timeouts.get(name, self.timeout), self.timeout))
+        self.limits.start(collecting, min(self.own_limit(name), self.timeout))
         self.lines.arm()
+
+    def own_limit(self, name):
+        # type: (str) -> Any
+        usual, impatient = self.timeouts.get(name, (self.timeout, self.timeout))
+        return usual if len(self.hung) < HANGS_BEFORE_IMPATIENCE else impatient
 
     def fail(self, stage, info):
         # type: (str, Any) -> None
@@ -145,6 +153,8 @@ class Report(object):
     def exceeded(self, kind, message, frame):
         # type: (str, str, Any) -> bool
         """Fail the test where it stands. Return whether that is inside the project's code."""
+        if kind == "Timeout":
+            self.hung.add(self.id)
         places = []  # type: List[Any]
         while frame is not None:
             places.append((frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name))

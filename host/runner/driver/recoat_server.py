@@ -11,14 +11,23 @@ import sys
 
 MYPY = False
 if MYPY:
-    from typing import List
+    from typing import Callable, List
+
+# Preparing costs about two jobs, and most migrations have no more.
+JOBS_BEFORE_PREPARING = 3
 
 
-def serve(descriptor, root, private_folders, reusable):
-    # type: (int, str, List[str], bool) -> None
-    """Return in a new process for each line of standard input, and report how that process ended."""
-    at_first = leftovers()
+def serve(descriptor, root, private_folders, reusable, prepare):
+    # type: (int, str, List[str], bool, Callable[[], None]) -> None
+    """Return in a new process for each line of standard input, and report how that process ended.
+
+    `prepare` does in the server what would otherwise be done for each job.
+    """
+    at_first, jobs = leftovers(), 0
     while os.read(0, 1):
+        jobs += 1
+        if jobs > JOBS_BEFORE_PREPARING:
+            prepare()
         child = os.fork()
         if child == 0:
             nothing = os.open(os.devnull, os.O_RDONLY)

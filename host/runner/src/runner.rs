@@ -123,6 +123,7 @@ impl Runner {
         let mut environment = Environment::scrubbed(&settings.sandbox(), &scratch);
         let mut access = Access::new(&settings.sandbox(), &scratch)?;
         access.follow(&spelled);
+        access.layered = settings.shared.iter().map(|folder| settings.original.join(folder)).collect();
         access.share_modules(&scratch.cache);
         let node = match choice {
             Choice::Parts(parts) => Some(NodeSuite::new(parts, &mut access)?),
@@ -195,6 +196,21 @@ impl Runner {
     pub fn use_modules(&mut self, replacements: &[(String, PathBuf)]) {
         if let Host::Native(native) = &mut self.context.host {
             native.sandbox.access.modules.replace(replacements);
+        }
+    }
+
+    /// Whether the tests have a file system and a network of their own.
+    pub fn has_namespaces(&self) -> bool {
+        matches!(&self.context.host, Host::Native(native) if native.sandbox.has_namespaces())
+    }
+
+    /// For when the copy has been given the folders of [`Settings::shared`].
+    pub fn stop_sharing(&mut self) {
+        if let Host::Native(native) = &mut self.context.host {
+            native.sandbox.access.layered.clear();
+        }
+        if let Suite::Python(suite) = &mut self.suite {
+            suite.end_server();
         }
     }
 

@@ -96,6 +96,8 @@ pub struct Settings {
     pub original: PathBuf,
     /// The scratch copy, in which the tests run. They see it at the original's path where possible.
     pub copy: PathBuf,
+    /// The folders, from the root, that the copy has left empty for the sandbox to fill.
+    pub shared: Vec<PathBuf>,
     /// Further arguments for the runner.
     pub args: Vec<String>,
     pub env: Vec<(String, String)>,
@@ -131,8 +133,8 @@ pub struct Request<'a> {
     pub coverage: bool,
     /// The limit for one test or one module's collection, or for the whole of a command.
     pub test_timeout: Duration,
-    /// For the tests whose pace is known.
-    pub shorter_timeouts: &'a [(TestId, Duration)],
+    /// For the tests whose pace is known. The second of each holds once several tests of the run have hung.
+    pub shorter_timeouts: &'a [(TestId, [Duration; 2])],
     /// Polled during the run. Once it is true the tests are killed and the outcome is incomplete.
     pub stop: &'a dyn Fn() -> bool,
 }

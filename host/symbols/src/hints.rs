@@ -4,6 +4,7 @@
 //! file may have too many. An answer rests on the summaries of the files that are left, never on a hint.
 
 use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
 use recoat_syntax::{Document, Language};
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -59,13 +60,20 @@ impl Word<'_> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
-    let is_inside = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
-    let mut rest = text;
+    static INSIDE: LazyLock<[bool; 256]> = LazyLock::new(|| {
+        std::array::from_fn(|byte| {
+            (byte as u8).is_ascii_alphanumeric() || matches!(byte as u8, b'_' | b'$' | 0x80..)
+        })
+    });
+    let (table, mut rest) = (&*INSIDE, text);
+    let is_inside = move |byte: u8| table[usize::from(byte)];
+    let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t');
     std::iter::from_fn(move || {
         let (before, from_word) = rest.split_at(rest.bytes().position(is_inside)?);
         let length = from_word.bytes().position(|byte| !is_inside(byte)).unwrap_or(from_word.len());
         rest = &from_word[length..];
-        let (before, after) = (before.trim_end_matches([' ', '\t']), rest.trim_start_matches([' ', '\t']));
+        let before = &before[..before.len() - before.bytes().rev().take_while(is_blank).count()];
+        let after = &rest[rest.bytes().take_while(is_blank).count()..];
         Some(Word { text: &from_word[..length], before, after })
     })
 }

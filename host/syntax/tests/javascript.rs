@@ -183,3 +183,24 @@ fn generated_code_with_long_lists_and_chains_is_read() {
     let document = Document::new(text, Language::JavaScript, None);
     assert_eq!((document.syntax_errors(), document.count_tests()), (Vec::new(), (1, 1)));
 }
+
+#[test]
+fn a_large_script_has_one_tree_and_one_set_of_names() {
+    let function = |number| format!("export function f{number}(a) {{\n  return first + `${{a}}`;\n}}\n");
+    let functions = String::from_iter((0..7000).map(function));
+    // A piece cannot end inside the template, though a line of it looks like the place for that.
+    for (text, count) in
+        [(functions.clone(), 7000), (format!("`{}`;\n", functions.replace(['`', '$'], "")), 0)]
+    {
+        let document = recoat_syntax::Document::new(
+            format!("const first = 1;\n{text}"),
+            recoat_syntax::Language::TypeScript,
+            None,
+        );
+        let root = document.tree().root();
+        assert_eq!((root.span().end as usize, document.syntax_errors().len()), (document.text().len(), 0));
+        assert!(root.children().all(|child| child.parent() == Some(root)));
+        let first = document.names().lookup("first", 0).and_then(|number| document.names().binding(number));
+        assert_eq!(first.unwrap().uses.len(), count);
+    }
+}

@@ -38,6 +38,8 @@ fn what_once_differed_parses_the_same() {
         "a,\nb = 1",
         "a = f(b)x\nif a: pass",
         "\\# c",
+        "class A:\n    def f(x):  # a\n        match x:\n            case 1: pass\n        # b\n    # c\n    def g(): pass",
+        "@d\ndef f():\n    g(),\n# a\nb = 1",
         "f'{a:#x} {b!r:>{c}} {d=}'",
     ];
     cases.iter().for_each(|text| assert!(is_same_either_way(&format!("{text}\n")), "{text}"));

@@ -28,6 +28,8 @@
 //! The host makes a fresh instance for every call and drops its memory whole. The SDK leans on
 //! that: files and their text are `'static`, so a [`Node`] is `Copy` and has no lifetime.
 
+#[cfg(target_arch = "wasm32")]
+mod arena;
 mod binding;
 mod dispatch;
 pub mod evidence;

@@ -144,17 +144,20 @@ impl Engine {
         }
         // `patch.object(module, "name")` reads a name as `module.name` does.
         for (before, after) in [".", ", \"", ", '"].into_iter().flat_map(|joint| around(text, joint)) {
-            // Most dots follow `self`.
-            if before.strip_suffix("self").is_some_and(|rest| !rest.ends_with(is_in_word)) {
+            let name = &after[..after.bytes().position(|byte| !is_word_byte(byte)).unwrap_or(after.len())];
+            if !follows && !old.contains(name) {
                 continue;
             }
-            let owner = &before[before.trim_end_matches(is_in_word).len()..];
-            let name = &after[..after.len() - after.trim_start_matches(is_in_word).len()];
+            let owner =
+                &before[before.bytes().rposition(|byte| !is_word_byte(byte)).map_or(0, |at| at + 1)..];
+            if matches!(owner, "" | "self") {
+                continue;
+            }
             let is_asked_about = old.contains(name) || (follows && imported.contains_key(owner));
             // In `service.db.connect`, the fix leaves `service.db` out of it.
             let inner = after[name.len()..].strip_prefix('.').and_then(|rest| words(rest).next());
             let is_on_the_way = || follows && inner.is_some_and(|inner| self.moves_out_of(name, inner));
-            if !owner.is_empty() && is_asked_about && !is_on_the_way() {
+            if is_asked_about && !is_on_the_way() {
                 note(imported.get(owner).unwrap_or(&owner), name, "");
             }
         }
@@ -187,6 +190,10 @@ fn gives_other_name(file: &'static File, word: &str) -> bool {
 /// The text before and after each occurrence of `part`.
 fn around<'a>(text: &'a str, part: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
     memmem::find_iter(text.as_bytes(), part).map(move |at| (&text[..at], &text[at + part.len()..]))
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
 fn is_in_word(letter: char) -> bool {

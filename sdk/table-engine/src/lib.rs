@@ -104,6 +104,8 @@ impl Engine {
         if self.hooks.follows_exports {
             sites.extend(indirect::check(self, node));
         }
+        // A project that is the library, or holds a copy of it, does not move to another release.
+        sites.retain(|site| !(self.is_built_in_library() && node.file().imports_own(site.row.name)));
         // A site is found from its own function, but its fix depends on the rest of the file.
         if !sites.is_empty() {
             node.file().require_whole();

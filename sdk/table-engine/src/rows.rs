@@ -23,13 +23,30 @@ pub struct Engine {
     pub(crate) has_aliases: OnceLock<bool>,
 }
 
-/// In [`word_order`].
-#[derive(Clone, Copy)]
-pub(crate) struct Words(&'static [&'static str]);
+pub(crate) struct Words {
+    /// In [`word_order`].
+    sorted: &'static [&'static str],
+    /// A bit for the outline of each. It rules out most other words at once.
+    outlines: [u64; 128],
+}
 
 impl Words {
-    pub fn contains(self, word: &str) -> bool {
-        self.0.binary_search_by_key(&word_order(word), |known| word_order(known)).is_ok()
+    fn new(sorted: &'static [&'static str]) -> Self {
+        let mut outlines = [0; 128];
+        sorted.iter().map(|word| Self::outline(word)).for_each(|(index, bit)| outlines[index] |= bit);
+        Self { sorted, outlines }
+    }
+
+    fn outline(word: &str) -> (usize, u64) {
+        let [first, last] =
+            [word.bytes().next(), word.bytes().next_back()].map(|byte| usize::from(byte.unwrap_or(0)));
+        ((first + word.len() * 31) % 128, 1 << (last % 64))
+    }
+
+    pub fn contains(&self, word: &str) -> bool {
+        let (index, bit) = Self::outline(word);
+        self.outlines[index] & bit != 0
+            && self.sorted.binary_search_by_key(&word_order(word), |known| word_order(known)).is_ok()
     }
 }
 
@@ -51,7 +68,7 @@ impl Engine {
             keys,
             encoded: rows,
             changes,
-            words: Words(old_words),
+            words: Words::new(old_words),
             followed,
             has_aliases: OnceLock::new(),
         }
@@ -73,7 +90,7 @@ impl Engine {
             keys: keys.leak(),
             encoded: &[],
             changes: changes.iter().map(OnceLock::from).collect(),
-            words: Words(old_words.leak()),
+            words: Words::new(old_words.leak()),
             followed: followed.leak(),
             has_aliases: OnceLock::new(),
         }
@@ -93,6 +110,10 @@ impl Engine {
         self.package == "python"
     }
 
+    pub(crate) fn is_built_in_library(&self) -> bool {
+        !self.encoded.is_empty() && !self.is_standard_library()
+    }
+
     fn keys_from(&self, key: &str) -> &'static [(&'static str, usize)] {
         &self.keys[self.keys.partition_point(|(other, _)| *other < key)..]
     }
@@ -109,8 +130,8 @@ impl Engine {
     }
 
     /// The last words of the old names and of their modules.
-    pub(crate) fn words(&self) -> Words {
-        self.words
+    pub(crate) fn words(&self) -> &Words {
+        &self.words
     }
 
     /// The rows about a name that ends in these two words.

@@ -1,6 +1,6 @@
 //! When the built-in upgrades run, and how they judge by versions. Their rules are tested in releases.rs.
 
-use recoat_tests::{Project, Ran};
+use recoat_tests::{Project, Ran, places};
 
 const FLOATS: &str = "import numpy as np\n\nKIND = np.float\n";
 const OPTIONAL: &str = "from typing import Optional\n\nfrom pydantic import BaseModel\n\n\nclass Order(BaseModel):\n    note: Optional[str]\n";
@@ -123,4 +123,15 @@ fn a_translation_whose_new_name_is_taken_is_read_from_its_module() {
     migrate(&project, &[]);
     let after = project.read("app.py");
     assert!(after.contains("translation.gettext(text)") && !after.contains("ugettext"), "{after}");
+}
+
+#[test]
+fn a_project_that_is_a_library_is_not_moved_to_its_later_release() {
+    let user = ("app.py", "from jinja2 import Markup\n");
+    let audit = |files: &[(&str, &str)]| {
+        let project = Project::new(&[files, &[("requirements.txt", "Jinja2==3.1.4\n")]].concat());
+        places(&project.run(&["audit", "--format=json", "--select=flask"]).json()["findings"])
+    };
+    assert_eq!(audit(&[user]), ["flask/jinja-api app.py:1"]);
+    assert_eq!(audit(&[user, ("jinja2/__init__.py", "class Markup(str):\n    pass\n")]), [""; 0]);
 }

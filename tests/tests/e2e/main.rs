@@ -23,6 +23,7 @@ mod fixtures;
 mod fuzz;
 mod isolation;
 mod javascript;
+mod large;
 mod libraries;
 mod mcp;
 mod mending;

@@ -163,6 +163,7 @@ impl Sources for VisibleFiles {
 
     fn hints(&self) -> Vec<Option<Arc<Hints>>> {
         let _phase = tracing::info_span!(parent: None, "index, search").entered();
+        self.overlay.files.expect_rereading();
         parallel::map(&self.paths, |path| self.if_visible(self.files.hints(&self.overlay, path)))
     }
 

@@ -34,6 +34,7 @@ fn idle_plugins(rules: &Rules, files: &Files) -> Vec<bool> {
     if sought.is_empty() {
         return idle;
     }
+    files.expect_rereading();
     for path in files.paths() {
         let reads = |index: usize, language| {
             language != Language::Text && rules.plugins[index].plugin.reads(language)

@@ -53,11 +53,10 @@ fn run(automaton: &impl Automaton, text: &[u8], mut found: impl FnMut(usize, usi
         before.iter().copied().fold(start, step)
     });
     for at in 0..length {
-        for (lane, (state, bytes)) in states.iter_mut().zip(lanes).enumerate() {
-            *state = step(*state, bytes[at]);
-            if automaton.is_match(*state) {
-                report(*state, lane * length + at + 1);
-            }
+        states = std::array::from_fn(|lane| step(states[lane], lanes[lane][at]));
+        if states.iter().fold(false, |any, state| any | automaton.is_special(*state)) {
+            let matched = states.into_iter().enumerate().filter(|(_, state)| automaton.is_match(*state));
+            matched.for_each(|(lane, state)| report(state, lane * length + at + 1));
         }
     }
     let mut state = states[LANES - 1];

@@ -37,6 +37,7 @@ impl Analyzer<'_> {
 
     pub(super) fn survey(&mut self, index: usize, overlay: &Arc<Overlay>, paths: &[String]) -> bool {
         let _phase = tracing::info_span!("survey").entered();
+        overlay.files.expect_rereading();
         // Meanwhile an empty one stands in, since a survey sees no facts.
         let mut survey = self.surveys[index].replace(Survey::default()).unwrap_or_default();
         let mut changed = false;
@@ -67,6 +68,14 @@ impl Analyzer<'_> {
         let reads =
             |language| loaded.plugin.reads(language) && (reads_all_text || language != Language::Text);
         let source = overlay.source(path, &reads).ok()?;
+        // Another file can bear only on a fix, so an audit lets an idle plugin be idle there too.
+        let idle = &self.idle(overlay).plugins;
+        let names_library = || {
+            loaded.plugin.manifest.libraries.values().any(|module| source.document.text().contains(module))
+        };
+        if self.is_audit && idle[index] && !names_library() {
+            return None;
+        }
         let stamp = self.cache.as_ref().map(|_| Stamp::of(&source, overlay, Subject::Survey(index)));
         if let Some(said) = stamp.as_ref().and_then(|stamp| self.recall(stamp, overlay).ok()?) {
             return Some(said);

@@ -89,6 +89,8 @@ pub struct SharedSettings {
     pub search_time: Option<Seconds>,
     /// How many test runs that search may use.
     pub search_runs: Option<u32>,
+    /// How many of those runs may go on at once. The default is the number of cores, up to 4.
+    pub jobs: Option<std::num::NonZeroU32>,
 }
 
 /// The one key of `[search]` that a project may set.
@@ -180,6 +182,7 @@ impl SharedSettings {
             max_time: self.max_time.or(weaker.max_time),
             search_time: self.search_time.or(weaker.search_time),
             search_runs: self.search_runs.or(weaker.search_runs),
+            jobs: self.jobs.or(weaker.jobs),
         }
     }
 }

@@ -165,7 +165,8 @@ impl Work<'_> {
 /// The end of a runner's output, if that speaks of an error, as when one of its plugins does not load.
 fn last_complaint(output: &str) -> String {
     const MOST_LINES: usize = 8;
-    let lines: Vec<&str> = output.trim_end().lines().filter(|_| output.contains("Error")).collect();
+    let lines: Vec<&str> =
+        if output.contains("Error") { output.trim_end().lines().collect() } else { Vec::new() };
     lines[lines.len().saturating_sub(MOST_LINES)..].join("\n")
 }
 

@@ -1,8 +1,10 @@
 //! A project's tests in its scratch copy, which may take several runners.
 
 pub(crate) mod command;
+mod guessing;
 pub(crate) mod own_tests;
 pub(crate) mod parts;
+mod pool;
 pub(crate) mod settings;
 
 use std::cell::Cell;
@@ -20,6 +22,7 @@ use recoat_project::Scratch;
 use recoat_runner::{Allow, Kind, Language, Request, Runner, path_of};
 
 use crate::error::{Error, halt};
+use crate::suite::guessing::Guessing;
 use crate::suite::own_tests::own_tests;
 use crate::suite::parts::edited_language;
 use crate::suite::settings::{check_isolation, runner_settings};
@@ -27,7 +30,11 @@ use crate::suite::settings::{check_isolation, runner_settings};
 pub struct Suite<'a> {
     /// The first is the one that the settings choose. Before the copy, so that they end before it goes.
     parts: Vec<Part>,
+    /// Those of the first runner.
+    settings: recoat_runner::Settings,
+    guessing: Guessing,
     pub scratch: Scratch,
+    copied_bytes: u64,
     pub runs: u32,
     pub full_runs: u32,
     /// How to start the reference interpreter's runner, if there is one.
@@ -71,28 +78,34 @@ impl<'a> Suite<'a> {
     ) -> Result<Self, Error> {
         let settings = &workspace.options;
         let allow = settings.test_allow.iter().map(|text| text.parse()).collect::<Result<Vec<Allow>, _>>()?;
-        let inside = |allow: &Allow| match allow {
-            Allow::Read(path) => workspace.project.relative(&workspace.project.root().join(path)).ok(),
-            _ => None,
-        };
-        let scratch = workspace.project.scratch(&allow.iter().filter_map(inside).collect::<Vec<_>>())?;
+        let is_data = |path: &Path| edited_language(&path.to_string_lossy(), &[]).is_none();
+        let mut scratch = workspace.project.scratch_sharing(&opened_paths(workspace, &allow), &is_data)?;
         let wanted = first_settings(workspace, &scratch, settings.python.as_deref(), files)?;
         if let Kind::Wasi { module, .. } = &wanted.kind {
             if settings.reference_python.is_some() {
                 return Err(Error::ReferenceInWasmtime);
             }
-            if let Some((text, _)) =
-                settings.test_allow.iter().zip(&allow).find(|(_, opening)| inside(opening).is_none())
+            if let Some((text, _)) = settings
+                .test_allow
+                .iter()
+                .zip(&allow)
+                .find(|(_, opening)| opened_path(workspace, opening).is_none())
             {
                 return Err(Error::OpeningInWasmtime(text.clone()));
             }
             observer.tell(Event::Step(format!("Loading {}, which is slow the first time", module.display())));
         }
-        let runner = Runner::with_modules(wanted, environment.node_modules())?;
+        let runner = Runner::with_modules(wanted.clone(), environment.node_modules())?;
         check_isolation(workspace, &runner.about())?;
+        if !runner.has_namespaces() {
+            scratch.unshare(&workspace.project)?;
+        }
         let parts = vec![Part::new(runner, workspace, None)];
         Ok(Self {
             parts,
+            settings: wanted,
+            guessing: Guessing::default(),
+            copied_bytes: scratch.bytes(),
             scratch,
             runs: 0,
             full_runs: 0,
@@ -206,6 +219,12 @@ impl<'a> Suite<'a> {
 
     /// Brings the copy to the project with these results.
     pub fn show(&mut self, results: &[FileResult]) -> Result<(), Halt<Error>> {
+        if self.scratch.shares_any(results) {
+            self.guessing.pool = None;
+            self.parts.iter_mut().for_each(|part| part.runner.stop_sharing());
+            self.scratch.unshare(&self.workspace.project).map_err(halt)?;
+            self.copied_bytes = self.scratch.bytes();
+        }
         let mount_points: Vec<&Path> =
             self.parts.iter().flat_map(|part| part.runner.mount_points()).collect();
         self.scratch.show_around(results, &mount_points).map_err(halt)
@@ -276,10 +295,21 @@ impl<'a> Suite<'a> {
         }
         if matches!(trial, Trial::Whole) && outcome.complete {
             pace.learn(&outcome, begun.elapsed());
+            self.guessing.pool.iter().for_each(|pool| pool.set_pace(pace));
         }
         files.extend(outcome.tests.keys().filter_map(|id| path_of(id)));
         Ok(outcome)
     }
+}
+
+/// The path in the project that an opening names, if it names one.
+fn opened_path(workspace: &Workspace, opening: &Allow) -> Option<String> {
+    let Allow::Read(path) = opening else { return None };
+    workspace.project.relative(&workspace.project.root().join(path)).ok()
+}
+
+fn opened_paths(workspace: &Workspace, openings: &[Allow]) -> Vec<String> {
+    openings.iter().filter_map(|opening| opened_path(workspace, opening)).collect()
 }
 
 /// The settings of the runner that the user chose, or that the project's files suggest.

@@ -34,6 +34,7 @@ pub fn runner_settings(
         python,
         original: workspace.project.root().into(),
         copy: scratch.path().into(),
+        shared: scratch.shared().into(),
         args: options.test_args.clone(),
         env: options.test_env.clone().into_iter().collect(),
         allow: options.test_allow.iter().map(|text| text.parse()).collect::<Result<_, _>>()?,

@@ -13,12 +13,38 @@ use crate::folders::{is_test_data, is_tool_made, is_under_tests};
 use crate::project::{Project, mode_of, open_regular, or_dot};
 use crate::protect::{Secret, VERSION_CONTROL, secret};
 
-pub(super) fn fill(scratch: &mut Scratch, project: &Project, allowed: &[String]) -> Result<(), Error> {
+/// A smaller folder is copied in a moment.
+const LEAST_SHARED_BYTES: u64 = 64 << 20;
+
+pub(super) fn fill(
+    scratch: &mut Scratch,
+    project: &Project,
+    allowed: &[String],
+    is_data: &dyn Fn(&Path) -> bool,
+) -> Result<(), Error> {
     let allowed = allowed.iter().map(|path| Path::new(path.trim_start_matches("./")));
     let allowed = allowed.filter(|path| path.file_name().is_some()).collect();
     let root = project.dir.dir_metadata().doing("read", project.root())?;
-    Copier { scratch, project, allowed }.folder(Path::new(""), &root, Verdict::Copy)?;
+    Copier { scratch, project, allowed, is_data }.folder(Path::new(""), &root, Verdict::Copy)?;
     scratch.withheld.sort_unstable();
+    Ok(())
+}
+
+pub(super) fn fill_shared(scratch: &mut Scratch, project: &Project) -> Result<(), Error> {
+    // Whatever the tests have put in the way of these folders must go first.
+    if !scratch.shared.is_empty() {
+        scratch.show(&[])?;
+    }
+    for path in std::mem::take(&mut scratch.shared) {
+        let found = project.dir.symlink_metadata(&path).doing("read", &path)?;
+        recoat_temp::remove(&scratch.holder.dir, &scratch.name.join(&path))
+            .doing("make a scratch copy of", &path)?;
+        Copier { scratch, project, allowed: Vec::new(), is_data: &|_| false }.folder(
+            &path,
+            &found,
+            Verdict::Copy,
+        )?;
+    }
     Ok(())
 }
 
@@ -35,6 +61,7 @@ struct Copier<'a> {
     scratch: &'a mut Scratch,
     project: &'a Project,
     allowed: Vec<&'a Path>,
+    is_data: &'a dyn Fn(&Path) -> bool,
 }
 
 impl Copier<'_> {
@@ -47,7 +74,9 @@ impl Copier<'_> {
         };
         let place: PathBuf = self.scratch.name.iter().chain(path).collect();
         self.scratch.holder.dir.create_dir(&place).doing("make a scratch copy of", path)?;
-        for entry in entries {
+        let is_shared = verdict == Verdict::Copy && self.is_shareable(path);
+        self.scratch.shared.extend(is_shared.then(|| path.to_owned()));
+        for entry in entries.take_while(|_| !is_shared) {
             let entry = entry.doing("list", path)?;
             let path = path.join(entry.file_name());
             match entry.metadata() {
@@ -60,6 +89,34 @@ impl Copier<'_> {
         set_mode(&self.scratch.holder.dir, &place, mode).doing("make a scratch copy of", path)?;
         self.scratch.copied.insert(place, Copied::Folder { mode });
         Ok(())
+    }
+
+    fn is_shareable(&self, folder: &Path) -> bool {
+        let is_named =
+            self.allowed.iter().any(|allowed| allowed.starts_with(folder) || folder.starts_with(allowed));
+        // A mount's options cannot hold these.
+        let is_plain = !self.project.root().join(folder).to_string_lossy().contains([',', ':', '\\']);
+        folder.file_name().is_some()
+            && is_plain
+            && !is_named
+            && self.bytes_of_data(folder) >= Some(LEAST_SHARED_BYTES)
+    }
+
+    /// `None` if the folder holds anything that is not data, or that a copy would not have as it is.
+    fn bytes_of_data(&self, folder: &Path) -> Option<u64> {
+        let bytes = |entry: std::io::Result<cap_std::fs::DirEntry>| {
+            let entry = entry.ok()?;
+            let (path, found) = (folder.join(entry.file_name()), entry.metadata().ok()?);
+            let is_copied = || self.judge(&path, &found, Verdict::Copy) == Verdict::Copy;
+            if found.is_dir() {
+                is_copied().then(|| self.bytes_of_data(&path))?
+            } else {
+                (found.is_file() && (self.is_data)(&path) && is_copied()).then_some(found.len())
+            }
+        };
+        let entries =
+            self.project.dir.read_dir(folder).ok().filter(|_| !self.project.is_repository(folder))?;
+        entries.map(bytes).sum()
     }
 
     fn entry(&mut self, path: &Path, found: &Metadata, inherited: Verdict) -> Result<(), Error> {

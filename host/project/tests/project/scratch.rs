@@ -170,3 +170,21 @@ fn the_users_edits_meanwhile_never_reach_the_copy() {
         );
     }
 }
+
+#[test]
+fn a_shared_folder_is_copied_once_a_result_lies_in_it() {
+    let tree = Tree::new(&["a.py", "data/pages/a.html", "small/b.txt"]);
+    File::create(tree.root.join("data/large.bin")).unwrap().set_len(64 << 20).unwrap();
+    let project = recoat_project::Project::open(&tree.root, &[]).unwrap();
+    let mut scratch = project.scratch_sharing(&[], &|path| !path.ends_with("a.py")).unwrap();
+    assert_eq!(scratch.shared(), [Path::new("data")]);
+    assert!(!scratch.path().join("data/pages").exists() && scratch.path().join("small/b.txt").exists());
+
+    let (path, after) = ("data/pages/new.html".into(), Some(b"new".to_vec()));
+    let results = [recoat_model::FileResult { path, before: None, after, moved_from: None }];
+    assert!(scratch.shares_any(&results));
+    scratch.unshare(&project).unwrap();
+    scratch.show(&results).unwrap();
+    assert!(scratch.shared().is_empty());
+    assert!(["a.html", "new.html"].iter().all(|name| scratch.path().join("data/pages").join(name).exists()));
+}

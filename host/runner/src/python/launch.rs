@@ -15,11 +15,12 @@ macro_rules! driver_files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../driver/", $name)))),*] };
 }
 
-const DRIVER: [(&str, &str); 14] = driver_files![
+const DRIVER: [(&str, &str); 15] = driver_files![
     "recoat_main.py",
     "recoat_failure.py",
     "recoat_limits.py",
     "recoat_lines.py",
+    "recoat_preload.py",
     "recoat_probes.py",
     "recoat_project.py",
     "recoat_pytest.py",
@@ -77,7 +78,11 @@ impl Launcher {
             serve,
             private_folders: &[],
             timeout: request.test_timeout.as_secs_f64(),
-            timeouts: request.shorter_timeouts.iter().map(|(id, limit)| (id, limit.as_secs_f64())).collect(),
+            timeouts: request
+                .shorter_timeouts
+                .iter()
+                .map(|(id, limits)| (id, limits.map(|limit| limit.as_secs_f64())))
+                .collect(),
             mebibytes: settings.mebibytes()?,
         };
         match &context.host {

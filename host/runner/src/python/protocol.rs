@@ -21,7 +21,7 @@ pub struct Job<'a> {
     pub only: Option<&'a [TestId]>,
     /// What earlier starts of this run have settled.
     pub settled: Vec<&'a TestId>,
-    pub timeouts: BTreeMap<&'a TestId, f64>,
+    pub timeouts: BTreeMap<&'a TestId, [f64; 2]>,
     pub coverage: bool,
     /// Wait for a line on standard input before this job and each later one.
     pub serve: bool,

@@ -114,6 +114,10 @@ impl PythonSuite {
         Ok(run.outcome)
     }
 
+    pub fn end_server(&mut self) {
+        self.launcher.idle = None;
+    }
+
     fn not_started(&self, run: &Run, kind: &str, reason: String) -> Error {
         let (path, output) = (self.launcher.interpreter.clone(), run.last_output());
         let remedy = match (run.host, kind) {
@@ -211,7 +215,7 @@ impl Run<'_> {
             return *test_timeout;
         };
         let own = shorter_timeouts.iter().find(|(id, _)| id == running);
-        own.map_or(*test_timeout, |(_, limit)| *limit.min(test_timeout))
+        own.map_or(*test_timeout, |(_, [limit, _])| *limit.min(test_timeout))
     }
 
     /// Two tests can share an id. The id then passes only if both do.

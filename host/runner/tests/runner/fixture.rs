@@ -38,6 +38,7 @@ impl Fixture {
             allow: Vec::new(),
             junit: None,
             lcov: None,
+            shared: Vec::new(),
         };
         Fixture { folder, settings }
     }

@@ -151,9 +151,22 @@ fn results_stream_and_a_stop_keeps_them() {
 fn a_test_can_have_a_shorter_limit_than_the_others() {
     let tests =
         "import time\ndef test_known():\n    time.sleep(600)\ndef test_other():\n    time.sleep(0.5)\n";
-    let shorter_timeouts = &[("test_a.py::test_known".into(), std::time::Duration::from_millis(100))];
+    let shorter_timeouts = &[("test_a.py::test_known".into(), [std::time::Duration::from_millis(100); 2])];
     let fixture = Fixture::new(&[("test_a.py", tests)]);
     let outcome = fixture.runner().run(&Request { shorter_timeouts, ..request() }, &mut |_, _| {}).unwrap();
     assert!(outcome.tests["test_a.py::test_known"].failure.as_ref().unwrap().message.contains("0.1"));
     assert!(outcome.passed("test_a.py::test_other"));
+}
+
+#[test]
+fn after_two_hangs_the_next_test_gets_its_shorter_limit() {
+    let tests =
+        String::from_iter((0..3).map(|n| format!("def test_{n}():\n    __import__('time').sleep(600)\n")));
+    let limits = [300, 100].map(std::time::Duration::from_millis);
+    let shorter_timeouts = &Vec::from_iter((0..3).map(|n| (format!("test_a.py::test_{n}"), limits)));
+    let fixture = Fixture::new(&[("test_a.py", &tests)]);
+    let outcome = fixture.runner().run(&Request { shorter_timeouts, ..request() }, &mut |_, _| {}).unwrap();
+    let waits =
+        outcome.tests.values().map(|test| test.failure.as_ref().unwrap().message.rsplit(' ').next().unwrap());
+    assert_eq!(Vec::from_iter(waits), ["0.3s", "0.3s", "0.1s"]);
 }

@@ -49,3 +49,26 @@ fn nothing_carries_over_to_the_next_run() {
     write(&fixture.settings.copy.join("value.py"), "X = 1 + 1\n");
     assert!(only(&mut runner, "value").passed("test_a.py::test_value"));
 }
+
+#[test]
+fn a_dependency_is_imported_once_unless_that_leaves_a_mark() {
+    let tests = "import os, quiet, noisy, value
+def test_quiet():
+    assert quiet.PID != os.getpid()
+def test_others():
+    assert noisy.PID == value.PID == os.getpid()
+";
+    let (installed, pid) = (tempfile::tempdir().unwrap(), "import os, warnings\nPID = os.getpid()\n");
+    write(&installed.path().join("quiet.py"), pid);
+    write(&installed.path().join("noisy.py"), &format!("{pid}warnings.warn('old', DeprecationWarning)\n"));
+    let mut fixture = Fixture::new(&[("test_a.py", tests), ("value.py", pid)])
+        .env("PYTHONPATH", installed.path().display());
+    fixture.settings.allow.push(recoat_runner::Allow::Read(installed.path().into()));
+    let mut runner = fixture.runner();
+    for _ in 0..5 {
+        assert!(only(&mut runner, "others").passed("test_a.py::test_others"));
+    }
+    assert!(only(&mut runner, "quiet").passed("test_a.py::test_quiet"));
+    let whole = runner.run(&request(), &mut |_, _| {}).unwrap();
+    assert!(!whole.passed("test_a.py::test_quiet"));
+}

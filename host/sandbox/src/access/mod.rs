@@ -40,6 +40,8 @@ pub struct Access {
     pub copy: PathBuf,
     pub readable: BTreeSet<PathBuf>,
     pub writable: Vec<PathBuf>,
+    /// Folders of the original that are seen in the copy too. What is written there goes to memory.
+    pub layered: Vec<PathBuf>,
     /// Withheld even when a folder above them is readable.
     pub hidden: Vec<PathBuf>,
     pub links: BTreeMap<PathBuf, PathBuf>,
@@ -65,6 +67,7 @@ impl Access {
             writable: [settings.copy, &scratch.home, &scratch.temp, &scratch.cache]
                 .map(Path::to_owned)
                 .into(),
+            layered: Vec::new(),
             hidden: secrets.chain(home.clone()).collect(),
             links: BTreeMap::new(),
             ports: BTreeSet::new(),

@@ -1,9 +1,11 @@
 //! Parses ordinary Python 3 into the very tree that tree-sitter would give, several times as fast.
 //!
-//! It gives up on anything invalid or unusual, and wherever the grammar is ambiguous. A simple statement is
-//! then left to tree-sitter on its own, and any other sends the whole file there. tests/quick.rs compares the two.
+//! It gives up on anything invalid or unusual, and wherever the grammar is ambiguous. The simple
+//! statement, function or class is then left to tree-sitter on its own, or failing that the whole file.
+//! tests/quick.rs compares the two.
 
 mod expressions;
+mod grafts;
 mod labels;
 mod signatures;
 mod simple;
@@ -42,6 +44,7 @@ struct Parser<'a> {
     /// Where the last leaf ends.
     end: u32,
     depth: u32,
+    has_failed_graft: bool,
 }
 
 /// Where a node begins: the index of its first descendant, and its offset.
@@ -67,6 +70,7 @@ pub(super) fn parse(text: &str, masks: &[&Mask], omitted: &[Span]) -> Option<Tre
         nodes,
         end: 0,
         depth: 0,
+        has_failed_graft: false,
     };
     parser.next_line();
     let start = parser

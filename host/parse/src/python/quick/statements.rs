@@ -1,9 +1,7 @@
 //! Lines, blocks, and the statements that have them.
 
 use super::labels::{F, K};
-use super::{Mark, Parsed, Parser, require};
-use crate::python::parse::by_grammar;
-use crate::python::tokens::Token;
+use super::{Parsed, Parser, require};
 use crate::python::word::Word;
 
 /// As the grammar's scanner counts it.
@@ -15,7 +13,7 @@ fn width(indent: &str) -> u32 {
 
 impl Parser<'_> {
     /// `None` at the end of the file.
-    fn indent(&self) -> Option<u32> {
+    pub(super) fn indent(&self) -> Option<u32> {
         (self.word != Word::End).then(|| width(&self.text[self.line.indent.range()]))
     }
 
@@ -136,6 +134,15 @@ impl Parser<'_> {
     }
 
     fn definition(&mut self, indent: u32) -> Parsed {
+        let (mark, line_start, extras) = (self.mark()?, self.line.indent.start, self.extras.clone());
+        self.plain_definition(indent).or_else(|| {
+            self.nodes.truncate(mark.0 as usize);
+            self.extras = extras;
+            self.graft_definition(line_start, indent)
+        })
+    }
+
+    fn plain_definition(&mut self, indent: u32) -> Parsed {
         let kind = if self.word == Word::Class { K::ClassDefinition } else { K::FunctionDefinition };
         self.node(kind, |it| {
             if it.eat(Word::Class) {
@@ -208,42 +215,5 @@ impl Parser<'_> {
             self.graft(mark)?;
         }
         self.end_line()
-    }
-
-    /// Has tree-sitter parse the rest of the line.
-    fn graft(&mut self, Mark(_, start): Mark) -> Parsed {
-        let (first, last) = (self.word, *self.line.tokens.last()?);
-        let (end, is_header) =
-            (last.span().end, matches!(first, Word::Elif | Word::Else | Word::Except | Word::Finally));
-        let is_unmasked =
-            self.masks.get(self.masks.partition_point(|it| it.at < start)).is_none_or(|it| it.at >= end);
-        // How the grammar reads a star in a bare list, or a line that ends in a comma, depends on the lines around it.
-        let is_bare_star = |pair: &[Token]| {
-            pair[1].word == Word::Star
-                && pair[1].depth == 0
-                && matches!(pair[0].word, Word::Comma | Word::Return | Word::Assign | Word::Yield)
-        };
-        let is_alone = first != Word::Star
-            && !self.line.tokens.windows(2).any(is_bare_star)
-            && !matches!(last.word, Word::Colon | Word::Comma | Word::Other);
-        require(is_unmasked && !is_header && is_alone)?;
-        let tree = by_grammar(&self.text[start as usize..end as usize], Vec::new(), &[]);
-        require(tree.root().children().count() == 1)?;
-        require(
-            tree.root().subtree().all(|node| !matches!(node.kind(), "ERROR" | "block") && !node.is_missing()),
-        )?;
-        let (nodes, _) = tree.words().as_chunks::<5>();
-        // Each node that is still open, with the index of its first descendant.
-        let mut open: Vec<(&[u32; 5], u32)> = Vec::new();
-        for (index, node) in (1..).zip(&nodes[1..]) {
-            open.push((node, self.nodes.len() as u32));
-            while let Some((done, first)) = open.pop_if(|(node, _)| node[4] == index + 1) {
-                self.nodes.push([done[0], done[1] + start, done[2] + start, first]);
-            }
-        }
-        self.extras.retain(|span| span.start >= end);
-        self.end = end;
-        self.go_to(self.line.tokens.len());
-        Some(())
     }
 }

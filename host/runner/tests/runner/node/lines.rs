@@ -151,3 +151,19 @@ fn a_run_without_lines_says_why() {
         "{notes}"
     );
 }
+
+#[test]
+fn among_very_many_tests_a_failing_one_still_vouches_for_nothing() {
+    let source = "exports.late = () => String(1); // yes\nexports.failed = () => String(2); // no\n";
+    let tests = "
+        const app = require('./app.js');
+        for (let number = 0; number < 700; number++) {
+          test(`${number}`, () => {
+            if (number === 600) app.late();
+            if (number === 650) throw new Error(app.failed());
+          });
+        }";
+    let outcome = with_runner(Framework::Node, &[("app.js", source), ("a.test.js", tests)]).run();
+    assert_eq!(outcome.with_status(Status::Passed).count(), 699);
+    assert_marks(source, &outcome, "node:test");
+}

@@ -4,7 +4,7 @@
 //! a script's first line, an absolute path in a config file) leads to the copy.
 
 use std::collections::BTreeMap;
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, OsString};
 use std::path::{Path, PathBuf};
 use std::{fs, io, ptr};
 
@@ -28,6 +28,7 @@ enum Entry<'a> {
     /// Read-only, and from another path.
     Shared(&'a Path),
     Writable(&'a Path),
+    Layered,
     Empty,
     Hidden,
     Link(&'a Path),
@@ -40,6 +41,8 @@ enum Step {
     File,
     Link(CString),
     Bind(CString),
+    /// With the folder to show, and the options of the mount.
+    Overlay(CString, CString),
     Seal,
     Memory,
     Processes,
@@ -82,26 +85,43 @@ impl Mounts {
     /// Adds the steps for one entry, unless it has vanished from the host.
     fn add(&mut self, stage: &Path, base: &Path, path: &Path, entry: &Entry) -> io::Result<bool> {
         let point = |source: &Path| if source.is_dir() { Step::Folder } else { Step::File };
+        let staged = |path: &Path| stage.join(path.strip_prefix("/").unwrap_or(path));
         let steps = match *entry {
             Entry::ReadOnly | Entry::Hidden if !path.exists() => return Ok(false),
             Entry::Writable(source) | Entry::Shared(source) if !source.exists() => return Ok(false),
             Entry::ReadOnly => vec![point(path), Step::Bind(c_path(path)?), Step::Seal],
             Entry::Shared(source) => vec![point(source), Step::Bind(c_path(source)?), Step::Seal],
             Entry::Writable(source) => vec![point(source), Step::Bind(c_path(source)?)],
+            Entry::Layered => return self.add_layered(&staged(path), path).map(|()| true),
             Entry::Hidden if !path.is_dir() => vec![Step::Bind(c"/dev/null".into())],
             Entry::Hidden | Entry::Empty => vec![Step::Folder, Step::Memory],
             Entry::Link(target) => vec![Step::Link(c_path(target)?)],
             Entry::Processes => vec![Step::Folder, Step::Processes, Step::Seal],
             Entry::Terminals => vec![Step::Folder, Step::Terminals],
         };
-        let staged = |path: &Path| c_path(&stage.join(path.strip_prefix("/").unwrap_or(path)));
         let folders: Vec<_> = path.ancestors().skip(1).take_while(|folder| *folder != base).collect();
         for folder in folders.into_iter().rev() {
-            self.steps.push((Step::Folder, staged(folder)?));
+            self.steps.push((Step::Folder, c_path(&staged(folder))?));
         }
-        let target = staged(path)?;
+        let target = c_path(&staged(path))?;
         self.steps.extend(steps.into_iter().map(|step| (step, target.clone())));
         Ok(true)
+    }
+
+    /// The layer that takes the writes is in a file system that the overlay then covers.
+    fn add_layered(&mut self, target: &Path, folder: &Path) -> io::Result<()> {
+        let (upper, work) = (target.join("upper"), target.join("work"));
+        let mut options = OsString::from("userxattr");
+        for (key, path) in [(",lowerdir=", folder), (",upperdir=", &upper), (",workdir=", &work)] {
+            options.extend([key.as_ref(), path.as_os_str()]);
+        }
+        self.steps.extend([
+            (Step::Memory, c_path(target)?),
+            (Step::Folder, c_path(&upper)?),
+            (Step::Folder, c_path(&work)?),
+            (Step::Overlay(c_path(folder)?, c_path(options.as_ref())?), c_path(target)?),
+        ]);
+        Ok(())
     }
 
     /// Builds the root and moves into it. Safe to call between fork and exec, in a new mount namespace.
@@ -118,6 +138,11 @@ impl Mounts {
                 // SAFETY: both paths are C strings.
                 Step::Link(to) => _ = unsafe { libc::symlink(to.as_ptr(), target.as_ptr()) },
                 Step::Bind(source) => bind(source, target)?,
+                // Before Linux 5.11 there are no overlays in a user's namespace.
+                Step::Overlay(folder, options) => {
+                    mount(c"overlay", target, c"overlay", libc::MS_NOSUID, options)
+                        .or_else(|_| bind(folder, target).and_then(|()| seal(target, libc::AT_RECURSIVE)))?
+                }
                 Step::Seal => seal(target, libc::AT_RECURSIVE)?,
                 Step::Memory => mount(c"tmpfs", target, c"tmpfs", libc::MS_NOSUID, c"mode=1777,size=1g")?,
                 // Containers that mask parts of /proc forbid a fresh one.
@@ -150,6 +175,7 @@ fn entries(access: &Access) -> BTreeMap<&Path, Entry<'_>> {
     entries.extend(writable.map(|path| (path, Entry::Writable(path))));
     entries.insert(Path::new("/proc"), Entry::Processes);
     entries.insert(Path::new("/dev/pts"), Entry::Terminals);
+    entries.extend(access.layered.iter().map(|path| (path.as_path(), Entry::Layered)));
     entries.insert(&access.original, Entry::Writable(&access.copy));
     entries
 }
