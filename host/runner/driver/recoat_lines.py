@@ -128,8 +128,8 @@ class Traced(Lines):
     def __init__(self, project):
         # type: (Project) -> None
         Lines.__init__(self, project)
-        # Keyed by identity, because equal code objects can come from different files. Each value has the lines
-        # that this test has yet to run, the function's tracer, all its lines, and the code, whose id so stays taken.
+        # Keyed by identity, because equal code objects can come from different files. A value has the lines
+        # that this test has yet to run, the tracer, all the lines, and the code, so that its id stays taken.
         self.tracers = {}  # type: Dict[int, Tracer]
         # The same for the functions that this test has called, and for other people's, which lack no line.
         self.called = called = {}  # type: Dict[int, Tracer]

@@ -6,6 +6,7 @@ change to the environment, and none of the project's code. That is tried first i
 
 import io
 import os
+import signal
 import sys
 import threading
 import warnings
@@ -22,13 +23,13 @@ LIST = "imported.txt"
 # Each refusal costs another try of all the rest.
 MOST_REFUSALS = 3
 MOST_ROUNDS = 3
+REHEARSAL_SECONDS = 10
 
 
 def note_imports(project, cache, earlier, environment):
     # type: (Project, str, Set[str], Dict[str, str]) -> None
-    """Leave the server the names of the modules that this job imported, unless it has prepared the way for them."""
-    now = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST_")}
-    if now != {key: value for key, value in environment.items() if not key.startswith("PYTEST_")}:
+    """Leave the server the names of what this job imported, unless it changed the environment for them."""
+    if any(not key.startswith("PYTEST_") for key, _ in set(os.environ.items()) ^ set(environment.items())):
         return
     names, rewritten = [], {"__main__"}
     for name, module in list(sys.modules.items()):
@@ -42,8 +43,13 @@ def note_imports(project, cache, earlier, environment):
             rewritten.add(name.partition(".")[0])
         elif name not in earlier and isinstance(file, str) and not project.inside(file, project.root):
             names.append(name)
-    with io.open(os.path.join(cache, LIST), "wb") as out:
-        out.write(" ".join(name for name in names if name.partition(".")[0] not in rewritten).encode("utf-8"))
+    text = " ".join(name for name in names if name.partition(".")[0] not in rewritten)
+    try:
+        with io.open(os.path.join(cache, LIST), "wb") as out:
+            out.write(text.encode("utf-8"))
+    # A test may have left a mock in the place of any of these.
+    except Exception:
+        return
 
 
 class Preloader(object):
@@ -79,6 +85,7 @@ class Preloader(object):
         child = os.fork()
         if child == 0:
             try:
+                signal.alarm(REHEARSAL_SECONDS)
                 os.write(writer, (self.load(names) or " ").encode("ascii"))
             finally:
                 os._exit(0)

@@ -73,11 +73,10 @@ pub fn was_old(file: &File) -> bool {
     matches!(nearest.and_then(|fact| lowest_major(&fact.value)), Some(4 | 5))
 }
 
-/// Rules out a file that only has an everyday word such as `match`, in a package without the router.
+/// Rules out a file that only has an everyday word such as `match`, in a project without the router.
 pub fn may_be_used_in(file: &'static File) -> bool {
     ["react-router", "withRouter", "<Route"].iter().any(|sign| file.text().contains(sign))
-        || was_old(file)
-        || dependency(file.path()).is_some()
+        || MODULES.iter().any(|name| !declared(name).is_empty() || index::importers(name).next().is_some())
 }
 
 /// The package's dependency on an old router, if its range is one such as `catalog:`, which no fix can move.

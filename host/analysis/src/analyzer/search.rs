@@ -52,8 +52,8 @@ fn run(automaton: &impl Automaton, text: &[u8], mut found: impl FnMut(usize, usi
         let before = &text[(lane * length).saturating_sub(automaton.max_pattern_len())..lane * length];
         before.iter().copied().fold(start, step)
     });
-    for at in 0..length {
-        states = std::array::from_fn(|lane| step(states[lane], lanes[lane][at]));
+    for (at, bytes) in (0..length).map(|at| (at, lanes.map(|lane| lane[at]))) {
+        states = std::array::from_fn(|lane| step(states[lane], bytes[lane]));
         if states.iter().fold(false, |any, state| any | automaton.is_special(*state)) {
             let matched = states.into_iter().enumerate().filter(|(_, state)| automaton.is_match(*state));
             matched.for_each(|(lane, state)| report(state, lane * length + at + 1));

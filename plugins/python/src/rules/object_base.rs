@@ -30,7 +30,7 @@ rule! {
     // As a word it is in most docstrings, and each would cost a parse.
     triggers: &[
         "(object", ",object", ", object", "( object", "  object", "\tobject", "\nobject", "\n object",
-        "builtins.object",
+        "builtins.object", ". object",
     ],
     anchored: true,
 }

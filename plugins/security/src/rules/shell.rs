@@ -32,7 +32,8 @@ rule! {
         "child_process\"", "child_process`", "sh\",", "sh',", "cmd\",", "cmd',", "cmd.exe",
     ],
     local: true,
-    applies: |file| file.language() == "python" || file.text().contains("child_process"),
+    // An escape can spell the module's name.
+    applies: |file| file.language() == "python" || file.text().contains("child_process") || file.text().contains('\\'),
     tags: &["guard"],
 }
 
