@@ -30,6 +30,8 @@ pub struct Files {
     room: AtomicUsize,
     has_made_room: Once,
     paths: OnceLock<Result<Vec<String>, Arc<recoat_project::Error>>>,
+    /// Whether each `__init__.py` that has been looked for exists.
+    package_files: Mutex<HashMap<String, bool>>,
     declarations: Declarations,
     /// A run learns its target from the interpreter, by which time it may have read some files.
     target_lists_exceptions: Arc<AtomicBool>,
@@ -79,6 +81,7 @@ impl Files {
             room: AtomicUsize::new(if keep { usize::MAX } else { 0 }),
             has_made_room: Once::new(),
             paths: OnceLock::new(),
+            package_files: Mutex::default(),
             declarations: Declarations::default(),
             target_lists_exceptions: Arc::default(),
             target: Mutex::default(),
@@ -157,6 +160,11 @@ impl Files {
         })
     }
 
+    fn has_package_file(&self, path: &str) -> bool {
+        let mut known = self.package_files.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry(path.into()).or_insert_with(|| self.project.exists(path))
+    }
+
     pub fn read_any(&self, path: &str) -> Result<Arc<Original>, Unreadable> {
         self.read(path, &|_| true).map_err(|unread| unread.of(path))
     }
@@ -174,7 +182,7 @@ impl Files {
         Ok(Original {
             lists_exceptions,
             path: path.to_owned(),
-            module: language.module_name(path, |path| self.project.exists(path)),
+            module: language.module_name(path, |path| self.has_package_file(path)),
             is_test: self.is_test(path),
             presumed_python2: self.ported.as_ref().is_some_and(|ported| !ported.contains(path, &bytes)),
             dialect: OnceLock::new(),

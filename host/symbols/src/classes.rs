@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::evaluate::{Evaluator, Kind};
+use crate::evaluate::Evaluator;
 use crate::hints::{ANY_WORD, Role};
-use crate::index::{Family, Index, Place, Use};
+use crate::index::{Family, Index, Kind, Place, Use};
 use crate::summary::{Expr, Summary};
 
 impl Index {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::index::{Family, Index, Installed, Place};
+use crate::index::{Family, Index, Installed, Kind, Lineage, Place};
 use crate::python::Candidate;
 use crate::summary::{Base, Expr};
 
@@ -35,21 +35,6 @@ pub(crate) struct Value {
     /// Its full name, if it was reached by names alone.
     pub name: Option<String>,
     pub kind: Kind,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Kind {
-    /// With its path.
-    Module(String),
-    Class(Place),
-    Function(Place),
-    /// Something that the project does not define, with its full name.
-    Foreign(String),
-    /// Of a `Class` or a `Foreign`.
-    Instance(Box<Kind>),
-    Super(Place),
-    Nothing,
-    Unknown,
 }
 
 impl From<Kind> for Value {
@@ -87,11 +72,19 @@ pub(crate) struct Evaluator<'a> {
     depth: usize,
     /// The variables whose values are being looked for, so that a circle of imports ends.
     pending: Vec<Place>,
+    is_in_lineage: bool,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(index: &'a Index) -> Self {
-        Self { index, consults_packages_for: None, fuel: FUEL, depth: 0, pending: Vec::new() }
+        Self {
+            index,
+            consults_packages_for: None,
+            fuel: FUEL,
+            depth: 0,
+            pending: Vec::new(),
+            is_in_lineage: false,
+        }
     }
 
     /// The values that an expression in a file may have. There is at least one.
@@ -386,7 +379,7 @@ impl<'a> Evaluator<'a> {
             return vec![self.defined(&class.path, &class.local, Kind::Class)];
         }
         let mut outside = Vec::new();
-        for ancestor in self.lineage(class).into_iter().skip(skipped) {
+        for ancestor in self.lineage(class).iter().skip(skipped) {
             let place = match ancestor {
                 Kind::Class(place) => place,
                 Kind::Foreign(base) if base == "builtins.object" => continue,
@@ -406,7 +399,7 @@ impl<'a> Evaluator<'a> {
                 .filter_map(|values| values.get(name).cloned())
                 .collect();
             if !given.is_empty() {
-                let own_name = format!("{}.{name}", self.index.full_name(&place));
+                let own_name = format!("{}.{name}", self.index.full_name(place));
                 let values = self.evaluate(&place.path, &Expr::either(given)).into_iter();
                 // A member that the class leaves as `None` is set by someone else.
                 let kind = |kind| if kind == Kind::Nothing { Kind::Unknown } else { kind };
@@ -474,7 +467,20 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A class and then its ancestors, each before its own bases and otherwise from left to right.
-    pub fn lineage(&mut self, class: Place) -> Vec<Kind> {
+    pub fn lineage(&mut self, class: Place) -> Lineage {
+        if self.is_in_lineage {
+            return self.trace_lineage(class).into();
+        }
+        // Traced afresh, it is the same whichever search came to it first.
+        let (index, consults_packages_for) = (self.index, self.consults_packages_for);
+        index.lineages.get((class.clone(), consults_packages_for.map(Into::into)), || {
+            Self { consults_packages_for, is_in_lineage: true, ..Self::new(index) }
+                .trace_lineage(class)
+                .into()
+        })
+    }
+
+    fn trace_lineage(&mut self, class: Place) -> Vec<Kind> {
         let mut seen = BTreeSet::from([self.index.full_name(&class)]);
         let mut open = vec![(self.bases(&class), Kind::Class(class))];
         let mut finished = Vec::new();

@@ -1,6 +1,7 @@
 //! The index of one state of a project, and the searches that range over all of its files.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use recoat_syntax::Language;
@@ -64,15 +65,36 @@ pub struct Index {
     importers: OnceLock<BTreeMap<String, BTreeSet<usize>>>,
     pub(crate) uses_by_file: KnownUses,
     pub(crate) uses_by_word: KnownUses,
+    /// By class, and by the file whose packages were consulted.
+    pub(crate) lineages: Known<(Place, Option<String>), Lineage>,
 }
 
 /// A class or function of the project.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Place {
     pub path: String,
     /// Its name within the file.
     pub local: String,
 }
+
+/// What a value is.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Kind {
+    /// With its path.
+    Module(String),
+    Class(Place),
+    Function(Place),
+    /// Something that the project does not define, with its full name.
+    Foreign(String),
+    /// Of a `Class` or a `Foreign`.
+    Instance(Box<Kind>),
+    Super(Place),
+    Nothing,
+    Unknown,
+}
+
+/// A class and then its ancestors.
+pub(crate) type Lineage = Arc<[Kind]>;
 
 struct Hinted {
     by_file: Vec<Option<Arc<Hints>>>,
@@ -90,21 +112,37 @@ pub(crate) struct Use {
     pub word: String,
 }
 
-/// Keeps the uses that have been resolved, sorted, so that many searches cost little more than one.
-#[derive(Default)]
-pub(crate) struct KnownUses(Mutex<FxHashMap<RoleAndKey, Arc<Vec<Use>>>>);
+/// Keeps what has been worked out, so that many searches cost little more than one.
+pub(crate) struct Known<K, V>(Mutex<FxHashMap<K, V>>);
 
-type RoleAndKey = (Role, String);
+impl<K, V> Default for Known<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Known<K, V> {
+    pub fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
+        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = kept().get(&key) {
+            return known.clone();
+        }
+        let value = work_out();
+        kept().entry(key).or_insert(value).clone()
+    }
+}
+
+/// Each list is sorted.
+#[derive(Default)]
+pub(crate) struct KnownUses(Known<(Role, String), Arc<Vec<Use>>>);
 
 impl KnownUses {
     pub fn get(&self, role: Role, key: &str, resolve: impl FnOnce() -> Vec<Use>) -> Arc<Vec<Use>> {
-        let (key, kept) = ((role, key.to_owned()), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        if let Some(known) = kept().get(&key) {
-            return Arc::clone(known);
-        }
-        let mut uses = resolve();
-        uses.sort();
-        Arc::clone(kept().entry(key).or_insert(Arc::new(uses)))
+        self.0.get((role, key.to_owned()), || {
+            let mut uses = resolve();
+            uses.sort();
+            Arc::new(uses)
+        })
     }
 }
 
@@ -120,6 +158,7 @@ impl Index {
             importers: OnceLock::new(),
             uses_by_file: KnownUses::default(),
             uses_by_word: KnownUses::default(),
+            lineages: Known::default(),
         }
     }
 

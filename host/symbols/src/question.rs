@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::evaluate::{Evaluator, Kind, UNKNOWN_BASE, Value};
+use crate::evaluate::{Evaluator, UNKNOWN_BASE, Value};
 use crate::hints::Role;
-use crate::index::{Family, Index, Place, is_within};
+use crate::index::{Family, Index, Kind, Place, is_within};
 use crate::paths::folder;
 use crate::summary::Expr;
 
@@ -79,7 +79,7 @@ impl Index {
             Question::Class(name) => self.records(own_class(evaluator.named(name))),
             Question::Ancestors(name) => {
                 let lineage = own_class(evaluator.named(name)).map(|class| evaluator.lineage(class));
-                let mut ancestors: Vec<Kind> = lineage.into_iter().flatten().skip(1).collect();
+                let mut ancestors: Vec<Kind> = lineage.iter().flat_map(|all| &all[1..]).cloned().collect();
                 ancestors.sort_by_key(|ancestor| matches!(ancestor, Kind::Foreign(_)));
                 ancestors.iter().filter_map(|ancestor| evaluator.class_name(ancestor)).map(unplaced).collect()
             }

@@ -39,12 +39,11 @@ recoat_sdk::plugin! {
 
 fn survey(file: &'static File) -> Vec<(String, String)> {
     let tables = [
-        &rules::flask_api::TABLE,
-        &rules::itsdangerous_api::TABLE,
-        &rules::jinja_api::TABLE,
-        &rules::markupsafe_api::TABLE,
-        &rules::werkzeug_api::TABLE,
+        &*rules::flask_api::TABLE,
+        &*rules::itsdangerous_api::TABLE,
+        &*rules::jinja_api::TABLE,
+        &*rules::markupsafe_api::TABLE,
+        &*rules::werkzeug_api::TABLE,
     ];
-    let facts: std::collections::BTreeSet<_> = tables.iter().flat_map(|table| table.survey(file)).collect();
-    facts.into_iter().collect()
+    recoat_table_engine::survey(&tables, file)
 }

@@ -31,5 +31,5 @@ recoat_sdk::plugin! {
     languages: &["python"],
     libraries: &[("SQLAlchemy", "sqlalchemy"), ("Flask-SQLAlchemy", "flask_sqlalchemy")],
     guide: include_str!("../guide.md"),
-    survey: Some(|file| [rules::changed_api::TABLE.survey(file), rules::flask_api::TABLE.survey(file)].concat()),
+    survey: Some(|file| recoat_table_engine::survey(&[&rules::changed_api::TABLE, &rules::flask_api::TABLE], file)),
 }

@@ -21,18 +21,22 @@ pub fn aliased_words() -> &'static BTreeSet<&'static str> {
     WORDS.get_or_init(|| project::facts(ALIASED).iter().map(|fact| fact.value.as_str()).collect())
 }
 
+/// The facts that the checks of several engines ask for, from one pass over the file.
+pub fn survey(engines: &[&'static Engine], file: &'static File) -> Vec<(String, String)> {
+    let mut facts = BTreeSet::new();
+    if engines.iter().any(|engine| engine.language == Language::Python) {
+        find_reads(engines, file, &mut facts);
+    }
+    let following = engines.iter().filter(|engine| engine.hooks.follows_exports);
+    let aliased = following.flat_map(|engine| engine.followed).filter(|word| gives_other_name(file, word));
+    facts.extend(aliased.map(|word| (ALIASED.to_owned(), *word)));
+    facts.into_iter().map(|(key, value)| (key, value.to_owned())).collect()
+}
+
 impl Engine {
     /// The facts that this engine's checks ask for.
     pub fn survey(&'static self, file: &'static File) -> Vec<(String, String)> {
-        let mut facts = BTreeSet::new();
-        if self.language == Language::Python {
-            self.find_reads(file, &mut facts);
-        }
-        if self.hooks.follows_exports {
-            let aliased = self.followed.iter().copied().filter(|word| gives_other_name(file, word));
-            facts.extend(aliased.map(|word| (ALIASED.to_owned(), word)));
-        }
-        facts.into_iter().map(|(key, value)| (key, value.to_owned())).collect()
+        survey(&[self], file)
     }
 
     /// Whether code outside the file, or outside a class, may read this variable by its name.
@@ -91,75 +95,79 @@ impl Engine {
 
     /// Whether a row takes this word out of a module whose name ends in that one.
     fn moves_out_of(&'static self, module: &str, word: &str) -> bool {
-        self.ending_in(module, word).any(|(_, change)| change.kind == Kind::Name && !change.to.is_empty())
+        self.named(word).any(|(name, change)| {
+            change.kind == Kind::Name && !change.to.is_empty() && names::last(names::parent(name)) == module
+        })
     }
+}
 
-    /// Searches the text, since a survey sees every file and must not parse them all. A module is known by its
-    /// last word, so a variable may be taken for exported though it is not. It then merely keeps its name.
-    fn find_reads(&'static self, file: &'static File, facts: &mut BTreeSet<(String, &str)>) {
-        let (text, old) = (file.text(), self.words());
-        // An alias can be any word, but only a table that follows exports asks about one.
-        let follows = self.hooks.follows_exports;
-        let mut note = |module: &str, name: &str, value| {
-            facts.insert((format!("read {} {name}", names::last(module)), value));
+/// Searches the text, since a survey sees every file and must not parse them all. A module is known by its
+/// last word, so a variable may be taken for exported though it is not. It then merely keeps its name.
+fn find_reads(engines: &[&'static Engine], file: &'static File, facts: &mut BTreeSet<(String, &str)>) {
+    let text = file.text();
+    let is_old = |word: &str| engines.iter().any(|engine| engine.words().contains(word));
+    // An alias can be any word, but only a table that follows exports asks about one.
+    let follows = engines.iter().any(|engine| engine.hooks.follows_exports);
+    let mut note = |module: &str, name: &str, value| {
+        facts.insert((format!("read {} {name}", names::last(module)), value));
+    };
+    let is_spelled_once = |name: &str| {
+        let is_whole =
+            |(before, after): &(&str, &str)| !before.ends_with(is_in_word) && !after.starts_with(is_in_word);
+        around(text, name).filter(is_whole).nth(1).is_none()
+    };
+    let (mut imported, mut starred) = (BTreeMap::new(), Vec::new());
+    for (before, after) in around(text, "import") {
+        let line = before.rsplit(['\n', ';', ':']).next().unwrap_or_default().trim();
+        let list = import_list(after.trim_start_matches(' '));
+        let entries = list.split(',').filter_map(|entry| {
+            let (name, alias) = entry.split_once(" as ").unwrap_or((entry, entry));
+            Some((words(alias).last()?, words(name).last()?))
+        });
+        imported.extend(entries);
+        let Some(module) = line.strip_prefix("from ").map(str::trim) else { continue };
+        // `from . import name` reads the file's own package.
+        let folder = file.path().rsplit('/').nth(1).unwrap_or_default();
+        let module = if module.ends_with('.') { folder } else { module };
+        starred.extend(list.starts_with('*').then_some(module));
+        // An import from `django.conf.urls` reads nothing of the project's own `urls`.
+        let is_rows = |name: &str| {
+            module.contains('.')
+                && engines
+                    .iter()
+                    .all(|engine| engine.named(name).any(|(full, _)| names::parent(full) == module))
         };
-        let is_spelled_once = |name: &str| {
-            let is_whole = |(before, after): &(&str, &str)| {
-                !before.ends_with(is_in_word) && !after.starts_with(is_in_word)
-            };
-            around(text, name).filter(is_whole).nth(1).is_none()
+        for name in words(list).filter(|name| (follows || is_old(name)) && !is_rows(name)) {
+            let is_idle = follows && !list.contains(" as ") && is_spelled_once(name);
+            note(module, name, if is_idle { IDLE } else { "" });
+        }
+    }
+    if !starred.is_empty() {
+        let used: BTreeSet<&str> =
+            words(text).filter(|word| is_old(word) && !imported.contains_key(word)).collect();
+        for module in starred {
+            used.iter().copied().chain(follows.then_some("*")).for_each(|name| note(module, name, ""));
+        }
+    }
+    // `patch.object(module, "name")` reads a name as `module.name` does.
+    for (before, after) in [".", ", \"", ", '"].into_iter().flat_map(|joint| around(text, joint)) {
+        let name = &after[..after.bytes().position(|byte| !is_word_byte(byte)).unwrap_or(after.len())];
+        if !follows && !is_old(name) {
+            continue;
+        }
+        let owner = &before[before.bytes().rposition(|byte| !is_word_byte(byte)).map_or(0, |at| at + 1)..];
+        if matches!(owner, "" | "self") {
+            continue;
+        }
+        let is_asked_about = is_old(name) || (follows && imported.contains_key(owner));
+        // In `service.db.connect`, the fix leaves `service.db` out of it.
+        let inner = after[name.len()..].strip_prefix('.').and_then(|rest| words(rest).next());
+        let is_on_the_way = || {
+            follows
+                && inner.is_some_and(|inner| engines.iter().all(|engine| engine.moves_out_of(name, inner)))
         };
-        let (mut imported, mut starred) = (BTreeMap::new(), Vec::new());
-        for (before, after) in around(text, "import") {
-            let line = before.rsplit(['\n', ';', ':']).next().unwrap_or_default().trim();
-            let list = import_list(after.trim_start_matches(' '));
-            let entries = list.split(',').filter_map(|entry| {
-                let (name, alias) = entry.split_once(" as ").unwrap_or((entry, entry));
-                Some((words(alias).last()?, words(name).last()?))
-            });
-            imported.extend(entries);
-            let Some(module) = line.strip_prefix("from ").map(str::trim) else { continue };
-            // `from . import name` reads the file's own package.
-            let folder = file.path().rsplit('/').nth(1).unwrap_or_default();
-            let module = if module.ends_with('.') { folder } else { module };
-            starred.extend(list.starts_with('*').then_some(module));
-            // An import from `django.conf.urls` reads nothing of the project's own `urls`.
-            let is_rows = |name: &str| {
-                module.contains('.')
-                    && self
-                        .ending_in(names::last(module), name)
-                        .any(|(full, _)| names::parent(full) == module)
-            };
-            for name in words(list).filter(|name| (follows || old.contains(name)) && !is_rows(name)) {
-                let is_idle = follows && !list.contains(" as ") && is_spelled_once(name);
-                note(module, name, if is_idle { IDLE } else { "" });
-            }
-        }
-        if !starred.is_empty() {
-            let used: BTreeSet<&str> =
-                words(text).filter(|word| old.contains(word) && !imported.contains_key(word)).collect();
-            for module in starred {
-                used.iter().copied().chain(follows.then_some("*")).for_each(|name| note(module, name, ""));
-            }
-        }
-        // `patch.object(module, "name")` reads a name as `module.name` does.
-        for (before, after) in [".", ", \"", ", '"].into_iter().flat_map(|joint| around(text, joint)) {
-            let name = &after[..after.bytes().position(|byte| !is_word_byte(byte)).unwrap_or(after.len())];
-            if !follows && !old.contains(name) {
-                continue;
-            }
-            let owner =
-                &before[before.bytes().rposition(|byte| !is_word_byte(byte)).map_or(0, |at| at + 1)..];
-            if matches!(owner, "" | "self") {
-                continue;
-            }
-            let is_asked_about = old.contains(name) || (follows && imported.contains_key(owner));
-            // In `service.db.connect`, the fix leaves `service.db` out of it.
-            let inner = after[name.len()..].strip_prefix('.').and_then(|rest| words(rest).next());
-            let is_on_the_way = || follows && inner.is_some_and(|inner| self.moves_out_of(name, inner));
-            if is_asked_about && !is_on_the_way() {
-                note(imported.get(owner).unwrap_or(&owner), name, "");
-            }
+        if is_asked_about && !is_on_the_way() {
+            note(imported.get(owner).unwrap_or(&owner), name, "");
         }
     }
 }
@@ -181,7 +189,16 @@ fn gives_other_name(file: &'static File, word: &str) -> bool {
             "dotted_name" => outer.parent().is_some_and(|entry| !entry.is("aliased_import")),
             kind => kind == "import_specifier" && outer.field("alias").is_none(),
         });
-        is_imported || Call::of_callee(read.unwrap_or(node)).is_some()
+        // A parameter, or an attribute of one, only shares the word.
+        let is_namesake = || {
+            let variable = syntax::head(read.unwrap_or(node)).binding();
+            let is_keyword = node.fills("keyword_argument", "name").is_some();
+            is_keyword
+                || variable.is_some_and(|variable| {
+                    variable.definitions.iter().any(|given| given.kind == "parameter")
+                })
+        };
+        is_imported || Call::of_callee(read.unwrap_or(node)).is_some() || is_namesake()
     };
     let spells = |node: &Node| node.kind().contains("identifier") && node.text() == word;
     around(file.text(), word).next().is_some() && !file.root().subtree().filter(spells).all(is_plain)

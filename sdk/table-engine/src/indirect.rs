@@ -1,6 +1,7 @@
 //! Uses that no import of the file leads to directly: through a variable, another file's export, or a subclass.
 
 use recoat_sdk::prelude::*;
+use recoat_table::names;
 
 use crate::members::is_same_class;
 use crate::syntax::{self, Call};
@@ -67,15 +68,17 @@ fn constructed(call: Call) -> Option<(&'static str, usize)> {
 
 /// The rows for the class whose constructor this one has.
 fn inherited_rows(engine: &'static Engine, class: &'static str) -> Vec<Row> {
-    let changes = engine.changes().filter(|change| change.changes_arguments());
-    let listed: Vec<&String> = changes.flat_map(|change| &change.names).collect();
-    for ancestor in std::iter::once(class).chain(index::ancestors(class).iter().copied()) {
-        if let Some(name) = listed.iter().find(|name| is_same_class(ancestor, name)) {
-            return engine.name(name);
-        }
-        if index::class(ancestor).is_some_and(|own| CONSTRUCTORS.iter().any(|name| own.defines(name))) {
-            break;
-        }
-    }
-    Vec::new()
+    let lineage = Vec::from_iter(std::iter::once(class).chain(index::ancestors(class).iter().copied()));
+    let listed = |(place, ancestor): (usize, &&'static str)| {
+        let mut namesakes = engine.named(names::last(ancestor));
+        let (name, _) =
+            namesakes.find(|(name, change)| change.changes_arguments() && is_same_class(ancestor, name))?;
+        Some((place, name))
+    };
+    let constructs = |class: &&str| {
+        index::class(class).is_some_and(|own| CONSTRUCTORS.iter().any(|name| own.defines(name)))
+    };
+    let nearest = lineage.iter().enumerate().find_map(listed);
+    let inherited = nearest.filter(|(place, _)| !lineage[..*place].iter().any(constructs));
+    inherited.map_or_else(Vec::new, |(_, name)| engine.name(name))
 }

@@ -31,7 +31,7 @@ mod usage;
 use recoat_sdk::prelude::*;
 use recoat_table::Language;
 
-pub use exports::aliased_words;
+pub use exports::{aliased_words, survey};
 pub use hooks::{Hooks, Rewriter, assignments_to};
 pub use members::Confidence;
 pub use python::{definition, imported_names, manifests as python_manifests};

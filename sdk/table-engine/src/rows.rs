@@ -134,15 +134,10 @@ impl Engine {
         &self.words
     }
 
-    /// The rows about a name that ends in these two words.
-    pub(crate) fn ending_in(
-        &'static self,
-        owner: &str,
-        word: &str,
-    ) -> impl Iterator<Item = (&'static str, &'static Change)> {
-        let is_it = move |key: &str| {
-            key.ends_with(word) && names::last(key) == word && names::last(names::parent(key)) == owner
-        };
+    /// The rows about a full name that ends in this word, each with that name.
+    pub(crate) fn named(&'static self, word: &str) -> impl Iterator<Item = (&'static str, &'static Change)> {
+        let is_it =
+            move |key: &str| key.ends_with(word) && names::last(key) == word && !key.starts_with(['.', '=']);
         let keys = if self.words.contains(word) { self.keys } else { &[] };
         keys.iter().filter(move |(key, _)| is_it(key)).map(|(key, index)| (*key, self.change(*index)))
     }

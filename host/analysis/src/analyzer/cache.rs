@@ -236,6 +236,16 @@ impl ReadLog {
         reads.iter().filter_map(of_index).collect()
     }
 
+    /// Each with the index of its plugin.
+    pub fn facts(&self) -> Vec<(usize, String)> {
+        let reads = self.reads.lock().unwrap_or_else(PoisonError::into_inner);
+        let of_fact = |read: &Read| match read {
+            Read::Fact(plugin, key) => Some((*plugin, key.clone())),
+            _ => None,
+        };
+        reads.iter().filter_map(of_fact).collect()
+    }
+
     pub fn note(&self, read: Read) {
         self.reads.lock().unwrap_or_else(PoisonError::into_inner).insert(read);
     }

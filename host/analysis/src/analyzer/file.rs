@@ -38,10 +38,11 @@ impl<'a> Analyzer<'a> {
                         Ok(checked) => checked,
                         Err(unread) => return Ok(Err(unread)),
                     };
+                    checked.findings.extend(self.check_embedded(&reads, &checked.source, purpose)?);
                     if !self.is_audit && purpose != Purpose::Guard {
                         self.index.watch(&checked.source.path, &reads);
+                        self.note_asker(&checked.source.path, &reads);
                     }
-                    checked.findings.extend(self.check_embedded(&reads, &checked.source, purpose)?);
                     let stored =
                         (&checked.findings, checked.plain_dialect.map(|key| key == Dialect::Python2));
                     stamp.into_iter().for_each(|stamp| self.remember(stamp, &reads, &stored));

@@ -7,6 +7,7 @@ use recoat_packages::{Ecosystem, Lookup, Offer, OfferKind, Side};
 use recoat_plugin::{Plugin, Snapshot, Source, parallel};
 use recoat_symbols::{Family, Hints, Installed, Sources, Summary};
 use recoat_syntax::{Document, Language};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -117,6 +118,8 @@ pub(super) struct VisibleFiles {
     access: Arc<Access>,
     languages: Vec<Language>,
     paths: Vec<String>,
+    /// For each of them. One search asks for the same few many times.
+    summaries: FxHashMap<String, OnceLock<Option<Arc<Summary>>>>,
 }
 
 impl VisibleFiles {
@@ -133,12 +136,13 @@ impl VisibleFiles {
                 // Answers are parted by tabs and line breaks.
                 && !path.contains(char::is_control)
         };
-        let paths = overlay.paths().iter().filter(is_visible).cloned().collect();
+        let paths: Vec<String> = overlay.paths().iter().filter(is_visible).cloned().collect();
         Self {
             files: Arc::clone(files),
             overlay: Arc::clone(overlay),
             access: Arc::clone(access),
             languages,
+            summaries: paths.iter().map(|path| (path.clone(), OnceLock::new())).collect(),
             paths,
         }
     }
@@ -158,7 +162,10 @@ impl Sources for VisibleFiles {
     }
 
     fn summary(&self, path: &str) -> Option<Arc<Summary>> {
-        self.if_visible(holds(&self.paths, path).then(|| self.files.summary(&self.overlay, path))?)
+        self.summaries
+            .get(path)?
+            .get_or_init(|| self.if_visible(self.files.summary(&self.overlay, path)))
+            .clone()
     }
 
     fn hints(&self) -> Vec<Option<Arc<Hints>>> {

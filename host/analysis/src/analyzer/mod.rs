@@ -83,6 +83,7 @@ pub struct Analyzer<'a> {
     idle: OnceLock<libraries::Idle>,
     /// For each plugin, once a rule has needed it.
     surveys: Vec<Option<Survey>>,
+    askers: Mutex<survey::Askers>,
     reserved: Vec<Arc<ReservedFacts>>,
     errors: Mutex<BTreeSet<PluginError>>,
 }
@@ -108,6 +109,7 @@ impl<'a> Analyzer<'a> {
             triggers: Triggers::default(),
             idle: OnceLock::new(),
             surveys,
+            askers: Mutex::default(),
             reserved: ReservedFacts::for_plugins(workspace),
             errors,
         }

@@ -1,7 +1,7 @@
 //! Gathers what a plugin says of every file, for its rules to look up.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, OnceLock};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::{Arc, OnceLock, PoisonError};
 
 use recoat_config::Selection;
 use recoat_plugin::{Call, Plugin, Rule, parallel};
@@ -27,28 +27,63 @@ pub(super) struct Fact {
     pub digest: OnceLock<[u8; 32]>,
 }
 
+/// By plugin and key, the files whose checks asked for a fact.
+pub(super) type Askers = HashMap<(usize, String), BTreeSet<String>>;
+
+fn by_key(said: &[(String, String)]) -> BTreeMap<&str, Vec<&str>> {
+    let mut values = BTreeMap::<&str, Vec<&str>>::new();
+    said.iter().for_each(|(key, value)| values.entry(key).or_default().push(value));
+    values
+}
+
 impl Analyzer<'_> {
-    /// Brings the facts about some files up to date, and says whether any changed.
-    pub fn resurvey(&mut self, overlay: &Arc<Overlay>, paths: &[String]) -> bool {
-        let begun: Vec<usize> =
-            (0..self.surveys.len()).filter(|index| self.surveys[*index].is_some()).collect();
-        begun.into_iter().filter(|index| self.survey(*index, overlay, paths)).count() > 0
+    /// Brings the facts about some files up to date. It gives the files whose checks asked for one that has changed,
+    /// which the caller must check again.
+    pub fn resurvey(&mut self, overlay: &Arc<Overlay>, paths: &[String]) -> BTreeSet<String> {
+        let mut outdated = BTreeSet::new();
+        for index in 0..self.surveys.len() {
+            if self.surveys[index].is_some() {
+                let changed = self.survey(index, overlay, paths);
+                let askers = self.askers.get_mut().unwrap_or_else(PoisonError::into_inner);
+                outdated.extend(changed.into_iter().filter_map(|key| askers.remove(&(index, key))).flatten());
+            }
+        }
+        outdated
     }
 
-    pub(super) fn survey(&mut self, index: usize, overlay: &Arc<Overlay>, paths: &[String]) -> bool {
+    /// Notes which facts the checks of a file asked for.
+    pub(super) fn note_asker(&self, path: &str, reads: &ReadLog) {
+        let mut askers = self.askers.lock().unwrap_or_else(PoisonError::into_inner);
+        for fact in reads.facts().into_iter().filter(|(_, key)| !key.starts_with("host:")) {
+            askers.entry(fact).or_default().insert(path.into());
+        }
+    }
+
+    /// Gives the keys whose facts have changed.
+    pub(super) fn survey(
+        &mut self,
+        index: usize,
+        overlay: &Arc<Overlay>,
+        paths: &[String],
+    ) -> BTreeSet<String> {
         let _phase = tracing::info_span!("survey").entered();
         overlay.files.expect_rereading();
         // Meanwhile an empty one stands in, since a survey sees no facts.
         let mut survey = self.surveys[index].replace(Survey::default()).unwrap_or_default();
-        let mut changed = false;
+        let mut changed = BTreeSet::new();
         for (path, said) in
             paths.iter().zip(parallel::map(paths, |path| self.survey_file(index, overlay, path)))
         {
             let said = said.unwrap_or_default();
-            changed |= survey.by_path.get(path).map_or(!said.is_empty(), |old| *old != said);
-            survey.by_path.insert(path.clone(), said);
+            let old = survey.by_path.get(path).map_or(&[][..], Vec::as_slice);
+            if old != said {
+                let [old, new] = [old, &said].map(by_key);
+                let keys = old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key));
+                changed.extend(keys.map(|key| (*key).to_owned()));
+                survey.by_path.insert(path.clone(), said);
+            }
         }
-        if changed {
+        if !changed.is_empty() {
             let mut facts = HashMap::<String, Fact>::new();
             for (path, (key, value)) in
                 survey.by_path.iter().flat_map(|(path, all)| all.iter().map(move |fact| (path, fact)))

@@ -148,8 +148,8 @@ impl<'a> LiveFindings<'a> {
                 let differs = |path: &&String| before.get(*path) != touched.get(*path);
                 let changed: BTreeSet<String> =
                     before.keys().chain(touched.keys()).filter(differs).cloned().collect();
-                let all =
-                    self.analyzer.resurvey(&overlay, &Vec::from_iter(changed.clone())) || lacks_guesses(seen);
+                let all = lacks_guesses(seen);
+                outdated.extend(self.analyzer.resurvey(&overlay, &Vec::from_iter(changed.clone())));
                 outdated.extend(self.analyzer.outdated_by_index(&overlay));
                 let is_due =
                     |path: &&String| all || outdated.contains(*path) || self.depends_on(path, &changed);

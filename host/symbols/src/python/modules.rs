@@ -9,7 +9,9 @@ const SHARED_ROOTS: [&str; 3] = ["", "src", "lib"];
 
 #[derive(Default)]
 pub(crate) struct Modules {
-    files: FxHashSet<String>,
+    packages: FxHashSet<String>,
+    /// By folder, the file of each of its modules and packages.
+    members: FxHashMap<String, FxHashMap<String, String>>,
     name_of: FxHashMap<String, String>,
     path_of: FxHashMap<String, String>,
     /// By the name of each package or module that is in no package, the folders that have one.
@@ -27,11 +29,15 @@ pub(crate) struct Candidate<'a> {
 
 impl Modules {
     pub fn new(paths: &[String]) -> Self {
-        let files = paths.iter().filter(|path| path.ends_with(".py")).cloned().collect();
-        let mut modules = Self { files, ..Self::default() };
+        let packages = paths.iter().filter(|path| is_init(path)).map(|path| folder(path).into()).collect();
+        let mut modules = Self { packages, ..Self::default() };
         let paths = || paths.iter().filter(|path| path.ends_with(".py"));
         for path in paths() {
             let (root, own) = (modules.root_of(path), stem(path));
+            let members = modules.members.entry(folder(own).into()).or_default();
+            if is_init(path) || !members.contains_key(last_part(own)) {
+                members.insert(last_part(own).into(), path.clone());
+            }
             if folder(own) == root {
                 modules.roots_of.entry(last_part(own).into()).or_default().push(root.into());
             }
@@ -69,7 +75,7 @@ impl Modules {
     }
 
     fn is_package(&self, folder: &str) -> bool {
-        self.files.contains(&join(folder, "__init__.py"))
+        self.packages.contains(folder)
     }
 
     /// The folder that holds a file's outermost package, or the file itself.
@@ -82,10 +88,7 @@ impl Modules {
     }
 
     fn module_in(&self, folder: &str, name: &str) -> Option<String> {
-        let base = join(folder, name);
-        [format!("{base}/__init__.py"), format!("{base}.py")]
-            .into_iter()
-            .find(|path| self.files.contains(path))
+        self.members.get(folder)?.get(name).cloned()
     }
 
     /// The module that some words reach from a folder, past any folders that are no packages.

@@ -37,5 +37,5 @@ pub const RULES: &[Rule] = porting_rules![
 pub fn facts(file: &'static File) -> Vec<(String, String)> {
     let tables = [("removed-name", &removed_name::TABLE), ("renamed-module", &renamed_module::TABLE)];
     let selected = tables.into_iter().filter(|(rule, _)| project::is_selected(rule));
-    selected.flat_map(|(_, table)| table.survey(file)).collect()
+    recoat_table_engine::survey(&Vec::from_iter(selected.map(|(_, table)| &**table)), file)
 }
