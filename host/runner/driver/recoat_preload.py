@@ -9,6 +9,7 @@ import os
 import signal
 import sys
 import threading
+import time
 import warnings
 
 from recoat_project import module_files
@@ -24,29 +25,29 @@ LIST = "imported.txt"
 MOST_REFUSALS = 3
 MOST_ROUNDS = 3
 REHEARSAL_SECONDS = 10
+SLEEP = time.sleep
 
 
 def note_imports(project, cache, earlier, environment):
     # type: (Project, str, Set[str], Dict[str, str]) -> None
-    """Leave the server the names of what this job imported, unless it changed the environment for them."""
+    """Leave the server the names of what this job imported, unless it prepared the ground for them."""
     if any(not key.startswith("PYTEST_") for key, _ in set(os.environ.items()) ^ set(environment.items())):
         return
-    names, rewritten = [], {"__main__"}
+    # Green threads must patch the standard library before anything else imports it.
+    if time.sleep is not SLEEP:
+        return
+    names = []
     for name, module in list(sys.modules.items()):
         try:
             members = object.__getattribute__(module, "__dict__")
         except Exception:
             continue
         file = members.get("__file__")
-        # pytest rewrites the asserts of its plugins, and objects to one that is imported already.
-        if "@pytest_ar" in members and not name.startswith("_pytest."):
-            rewritten.add(name.partition(".")[0])
-        elif name not in earlier and isinstance(file, str) and not project.inside(file, project.root):
+        if name not in earlier and isinstance(file, str) and not project.inside(file, project.root):
             names.append(name)
-    text = " ".join(name for name in names if name.partition(".")[0] not in rewritten)
     try:
         with io.open(os.path.join(cache, LIST), "wb") as out:
-            out.write(text.encode("utf-8"))
+            out.write(" ".join(names).encode("utf-8"))
     # A test may have left a mock in the place of any of these.
     except Exception:
         return

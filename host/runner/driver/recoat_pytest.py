@@ -66,6 +66,7 @@ def run(job, report, selection):
     cache_rewritten_plugins(job["cache"], report)
     if job["serve"]:
         skip_last_collection()
+        accept_imported_plugins()
     if sys.version_info < (3,):
         remember_import_errors(plugin)
     cache = "cache_dir=" + os.path.join(job["temp"], ".pytest_cache")
@@ -121,6 +122,13 @@ def skip_rendering_import_errors(report):
         return usual(self, *args, **options)
 
     info.getrepr = getrepr
+
+
+def accept_imported_plugins():
+    # type: () -> None
+    """The server may have imported a plugin. pytest would warn of that, and a project may forbid warnings."""
+    hook = rewrite.AssertionRewritingHook  # type: Any
+    hook._warn_already_imported = lambda *args: None
 
 
 def skip_last_collection():

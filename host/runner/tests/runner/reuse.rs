@@ -72,3 +72,26 @@ def test_others():
     let whole = runner.run(&request(), &mut |_, _| {}).unwrap();
     assert!(!whole.passed("test_a.py::test_quiet"));
 }
+
+#[test]
+fn a_plugin_of_pytest_may_be_imported_once_where_warnings_are_errors() {
+    let installed = tempfile::tempdir().unwrap();
+    write(&installed.path().join("plugged.py"), "import os\nPID = os.getpid()\n");
+    let tests = "import os, plugged
+def test_any(): pass
+def test_once():
+    assert plugged.PID != os.getpid()
+";
+    let files = [
+        ("test_a.py", tests),
+        ("conftest.py", "pytest_plugins = ['plugged']\n"),
+        ("pytest.ini", "[pytest]\nfilterwarnings = error\n"),
+    ];
+    let mut fixture = Fixture::new(&files).env("PYTHONPATH", installed.path().display());
+    fixture.settings.allow.push(recoat_runner::Allow::Read(installed.path().into()));
+    let mut runner = fixture.runner();
+    for name in ["any", "any", "any", "any", "once"] {
+        let outcome = only(&mut runner, name);
+        assert!(outcome.passed(&format!("test_a.py::test_{name}")), "{outcome:?}");
+    }
+}
